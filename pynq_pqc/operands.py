@@ -3,13 +3,61 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+import sys
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+
+Bytes = bytes | bytearray | memoryview | NDArray[np.uint8]
+BYTE_TYPES = (bytes, bytearray, memoryview)
+
+
+def is_instance(value: object, module: str, *kinds: str) -> bool:
+    """``isinstance`` for the classes of a library that may be missing or slow to import.
+
+    Whoever holds one of its objects has imported it; nobody else should wait for that.
+    """
+    library = sys.modules.get(module)
+    return library is not None and any(isinstance(value, getattr(library, k, ())) for k in kinds)
+
+
+def is_sequence(value: object) -> bool:
+    """Whether ``value`` holds items in order. Text and byte strings are single things."""
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, (str, *BYTE_TYPES))
+
+
+def place(name: str, index: Sequence[Any]) -> str:
+    """Return what a message calls one item of a nested argument.
+
+    >>> place("a", (1, 20))
+    'a[1][20]'
+    """
+    return name + "".join(f"[{each}]" for each in index)
+
+
+def unmasked(name: str, array: NDArray[Any]) -> NDArray[Any]:
+    """Return an array's values, and refuse a masked array that hides any."""
+    if type(array) is np.ndarray or not is_instance(array, "numpy.ma", "MaskedArray"):
+        return array
+    hidden = np.argwhere(np.ma.getmaskarray(array))
+    if len(hidden):
+        raise ValueError(
+            f"{place(name, hidden[0])} is masked: give it a value, as with .filled(0), "
+            "or leave it out"
+        )
+    return np.ma.getdata(array)
 
 
 def as_int(name: str, value: Any) -> int:
     """Return an integer of any kind (NumPy, gmpy2) as ``int``; refuse floats and booleans."""
+    if isinstance(value, np.ndarray):
+        value = unmasked(name, value)
     if not isinstance(value, (bool, np.bool_)):
         try:
             return operator.index(value)
@@ -19,13 +67,26 @@ def as_int(name: str, value: Any) -> int:
 
 
 def as_bytes(name: str, value: object, length: int) -> bytes:
-    """Return a bytes-like argument that must have exactly ``length`` bytes."""
-    if not isinstance(value, (bytes, bytearray, memoryview)):
-        raise TypeError(f"{name} must be bytes, got {type(value).__name__}")
+    """Return a bytes-like argument or a ``uint8`` array, which must have ``length`` bytes."""
+    if isinstance(value, np.ndarray):
+        value = _octets(name, unmasked(name, value))
+    if not isinstance(value, BYTE_TYPES):
+        hint = "; bytes.fromhex reads hexadecimal text" if isinstance(value, str) else ""
+        raise TypeError(f"{name} must be bytes, got {type(value).__name__}{hint}")
     data = bytes(value)
     if len(data) != length:
         raise ValueError(f"{name} must have length {length} bytes, got {len(data)}")
     return data
+
+
+def _octets(name: str, array: Any) -> bytes:
+    if is_instance(array, "galois", "FieldArray"):
+        raise TypeError(f"{name} must be bytes, got an array over {type(array).name}")
+    if array.dtype != np.uint8:
+        raise TypeError(f"{name} must be bytes or an array of uint8, got an array of {array.dtype}")
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be one byte string, got an array of shape {array.shape}")
+    return bytes(array.tobytes())
 
 
 def batch_length(**lengths: int | None) -> int | None:
@@ -42,6 +103,11 @@ def batch_length(**lengths: int | None) -> int | None:
         found = ", ".join(f"{name} has {length}" for name, length in batches.items())
         raise ValueError(f"batches must have equal lengths: {found}")
     return next(iter(batches.values()), None)
+
+
+def shaped(length: int | None, results: list[T]) -> T | list[T]:
+    """Return the results as a batch, or the only one if ``batch_length`` found no batch."""
+    return results[0] if length is None else results
 
 
 def like(first: object, result: np.ndarray[Any, Any]) -> Any:

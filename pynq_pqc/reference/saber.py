@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import unknown
+from ..packing import pack_fields, unpack_fields
 
 Polynomials = NDArray[np.int64]
 
@@ -83,14 +84,12 @@ def centre(values: Polynomials) -> Polynomials:
 
 def pack(values: Polynomials, bits: int) -> bytes:
     """Encode the low ``bits`` bits of each coefficient as a little-endian bit stream."""
-    stream = values.reshape(-1, 1) >> np.arange(bits) & 1
-    return np.packbits(stream.astype(np.uint8), bitorder="little").tobytes()
+    return pack_fields(values, bits)
 
 
 def unpack(data: bytes, bits: int) -> Polynomials:
     """Decode such a stream, one polynomial a row."""
-    stream = np.unpackbits(np.frombuffer(data, dtype=np.uint8), bitorder="little")
-    return np.asarray(stream.reshape(-1, N, bits) @ (1 << np.arange(bits)), dtype=np.int64)
+    return unpack_fields(data, bits).reshape(-1, N)
 
 
 def secret(level: Level, seed: bytes) -> Polynomials:

@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ..packing import bits_to_words, from_words, int_to_bits
 
 MAX_ROUNDS = 20
 
@@ -23,20 +24,20 @@ def decode(
     Each round counts the failed checks that every position is in, flips the positions with the
     most, and has ``dot`` multiply out the new syndrome.
     """
-    supports = [np.flatnonzero(_bits(check, p)) for check in checks]
+    supports = [np.flatnonzero(int_to_bits(check, p)) for check in checks]
     weight = max(map(len, supports))
     error, left = [0] * len(checks), syndrome
     for _ in range(MAX_ROUNDS):
         if not left:
             break
-        failed = np.tile(_bits(left, p), 2)
+        failed = np.tile(int_to_bits(left, p), 2)
         counts = np.zeros((len(checks), p), dtype=np.uint8)
         for row, support in zip(counts, supports):
             for shift in support.tolist():
                 row += failed[shift : shift + p]
         threshold = min(_threshold(left.bit_count() / p, weight, p, counts.size, t), counts.max())
-        flips = np.packbits(counts >= threshold, axis=1, bitorder="little")
-        error = [old ^ int.from_bytes(new.tobytes(), "little") for old, new in zip(error, flips)]
+        flips = from_words(bits_to_words(counts >= threshold))
+        error = [old ^ new for old, new in zip(error, flips)]
         left = syndrome ^ dot(checks, error)
     return error if not left and sum(block.bit_count() for block in error) == t else None
 
@@ -52,8 +53,3 @@ def _threshold(density: float, weight: int, p: int, length: int, t: int) -> int:
     errors = -math.log(1 - 2 * density) * p / (2 * weight)
     margin = math.log(length / errors - 1) / math.log(1 / density - 1)
     return math.ceil((weight + margin) / 2)
-
-
-def _bits(polynomial: int, p: int) -> NDArray[np.uint8]:
-    raw = np.frombuffer(polynomial.to_bytes((p + 7) // 8, "little"), dtype=np.uint8)
-    return np.unpackbits(raw, count=p, bitorder="little")

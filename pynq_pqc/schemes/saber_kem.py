@@ -7,9 +7,10 @@ from hashlib import sha3_256, sha3_512
 from hmac import compare_digest
 from typing import Any, overload
 
+from ..batch import Batch, BytesLike
 from ..cores.saber_processor.driver import SaberProcessor
-from ..cores.saber_processor.operands import Batch, Bytes, BytesLike
 from ..driver import OverlayLike, Scheme
+from ..operands import Bytes
 from ..reference.saber import SEED_BYTES
 
 

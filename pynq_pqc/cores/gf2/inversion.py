@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...protocol import Words
+from ...packing import Words, bits_to_words, words_to_bits
 
 
 def check_p(p: int) -> None:
@@ -35,9 +35,8 @@ def check_invertible(name: str, a: int, p: int) -> None:
 
 def square(rows: Words, times: int, p: int) -> Words:
     """Raise each row to the power 2^times, which moves coefficient i to i * 2^times mod p."""
-    bits = np.unpackbits(np.ascontiguousarray(rows).view(np.uint8), axis=1, bitorder="little")
-    bits[:, :p] = bits[:, np.arange(p, dtype=np.int64) * pow(2, -times, p) % p]
-    return np.packbits(bits, axis=1, bitorder="little").view(np.uint64)
+    sources = np.arange(p, dtype=np.int64) * pow(2, -times, p) % p
+    return bits_to_words(words_to_bits(rows, p)[:, sources])
 
 
 def invert(a: Words, p: int, multiply: Callable[[Words, Words], Words]) -> Words:

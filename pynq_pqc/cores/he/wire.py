@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ...packing import from_words as from_words
+from ...packing import to_words as to_words
+from ...packing import word_count
 from ...protocol import Transfer, Words, command, header
 from .. import CORE_IDS
 from ..spec import Parameters
@@ -15,26 +17,6 @@ from .spec import tree_cycles
 CORE = CORE_IDS["he"]
 OP_CONFIGURE, OP_MULTIPLY, OP_SHARE, OP_MULTIPLY_SHARED = 1, 2, 3, 4
 _PIPELINE_CYCLES = 500
-
-
-def to_words(values: Sequence[int], words: int) -> Words:
-    """Return non-negative integers as rows of ``words`` words, the lowest first.
-
-    >>> to_words([1, 2 << 64], 2).tolist()
-    [[1, 0], [0, 2]]
-    """
-    if words == 1:
-        return np.array(values, dtype=np.uint64).reshape(-1, 1)
-    data = b"".join([value.to_bytes(8 * words, "little") for value in values])
-    return np.frombuffer(data, dtype="<u8").reshape(-1, words)
-
-
-def from_words(rows: Words) -> list[int]:
-    """Undo ``to_words``."""
-    if rows.shape[1] == 1:
-        return list(rows[:, 0].tolist())
-    data, size = rows.astype("<u8").tobytes(), 8 * rows.shape[1]
-    return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
 
 
 @dataclass(frozen=True)
@@ -49,7 +31,7 @@ class Ring:
     @property
     def words(self) -> int:
         """The words of a coefficient."""
-        return (int(self.parameters["width"]) + 63) // 64
+        return word_count(self.parameters["width"])
 
     @property
     def result_length(self) -> int:

@@ -7,16 +7,13 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from ... import packing
 from ...operands import as_int
+from ...packing import word_count as word_count
 from ...protocol import Words
 
 # One integer of any kind, or a batch.
 Integers = SupportsIndex | Iterable[SupportsIndex]
-
-
-def word_count(width: int) -> int:
-    """Return the 64-bit words of one operand."""
-    return -(-width // 64)
 
 
 def to_words(values: Iterable[int], width: int) -> Words:
@@ -25,14 +22,12 @@ def to_words(values: Iterable[int], width: int) -> Words:
     >>> to_words([1 << 64 | 2], 96).tolist()
     [2, 1]
     """
-    size = 8 * word_count(width)
-    return np.frombuffer(b"".join([value.to_bytes(size, "little") for value in values]), "<u8")
+    return packing.to_words(list(values), word_count(width)).reshape(-1)
 
 
 def from_words(words: Words, width: int) -> list[int]:
     """The inverse of ``to_words``."""
-    size, data = 8 * word_count(width), words.astype("<u8", copy=False).tobytes()
-    return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+    return packing.from_words(words.reshape(-1, word_count(width)))
 
 
 def as_batch(value: Any) -> list[Any] | None:

@@ -7,12 +7,13 @@ from typing import Any, overload
 
 import numpy as np
 
+from ...batch import Batch, BytesLike
 from ...driver import Driver, OverlayLike
+from ...operands import Bytes
 from ...protocol import Transfer, Words
 from ...reference import saber as reference
 from ...reference.saber import Q_BITS, SEED_BYTES
 from . import wire
-from .operands import Batch, Bytes, BytesLike
 
 
 class SaberProcessor(Driver):
