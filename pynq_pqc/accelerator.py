@@ -12,11 +12,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import protocol
-from .cores import core_checks
-from .cores.spec import Parameters
 from .errors import AcceleratorError, TransportError
 from .overlay import Overlay, load_overlay
 from .protocol import Transfer, Words
+from .registry import Parameters, core_module
 from .transport import Transport, open_transport
 
 T = TypeVar("T")
@@ -166,7 +165,7 @@ class Accelerator:
     def scrub(self, *cores: str) -> None:
         """Overwrite what earlier operands left in these cores, or in all of them."""
         for core in cores or self.cores:
-            self.run(core_checks(core).scrub(self.cores[core]), len)
+            self.run(core_module(core, "checks").scrub(self.cores[core]), len)
             self._used.discard(core)
 
     def release(self, core: str) -> None:

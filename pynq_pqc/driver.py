@@ -12,10 +12,10 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from .accelerator import Accelerator, Run
-from .cores.spec import Parameters
 from .errors import AcceleratorError, VerificationError
 from .overlay import Overlay, load_overlay
 from .protocol import Transfer, Words
+from .registry import Parameters
 from .transport import ready_overlays, resolve_backend
 
 T = TypeVar("T")

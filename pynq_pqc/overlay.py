@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .cores import CORE_IDS, core_spec
-from .cores.spec import Flag, Integer, Parameters
 from .errors import OverlayError, unknown
 from .paths import data_dir
+from .registry import CORE_IDS, Flag, Integer, Parameters, core_spec
 from .tomlfile import canonical, read_toml
 
 FORMAT = 1

@@ -9,9 +9,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .cores import CORE_IDS, core_spec
-from .cores.spec import Parameters
 from .errors import CommandError, TransportError
+from .registry import CORE_IDS, Parameters, core_spec
 
 Words = NDArray[np.uint64]
 
@@ -22,6 +21,8 @@ TRAILER_WORDS = 2
 TRAILER_MAGIC = 0x5154
 DESCRIPTION_MAGIC = 0x50514344
 MAX_DESCRIPTION_WORDS = 256
+#: The serial line's rate, where a UART carries the words.
+BAUD = 2_000_000
 
 
 class Status(IntEnum):

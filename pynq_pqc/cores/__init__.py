@@ -1,4 +1,4 @@
-"""The registry of cores.
+"""The cores.
 
 Core ``name`` is the package ``pynq_pqc.cores.name``, with the modules ``spec``, ``driver`` and
 ``checks``. See docs/adding-a-core.md.
@@ -6,10 +6,9 @@ Core ``name`` is the package ``pynq_pqc.cores.name``, with the modules ``spec``,
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
-from .spec import CoreSpec, Parameters
+from ..registry import CORE_IDS, CoreSpec, Parameters, core_module, core_spec
 
 if TYPE_CHECKING:
     import random
@@ -18,16 +17,7 @@ if TYPE_CHECKING:
     from ..accelerator import Accelerator
     from ..protocol import Transfer, Words
 
-# These ids are on the wire, so they never change.
-CORE_IDS = {
-    "gf2": 1,
-    "kyber": 2,
-    "montgomery": 3,
-    "saber": 4,
-    "he": 5,
-    "ecc": 6,
-    "saber_processor": 7,
-}
+__all__ = ["CORE_IDS", "CoreChecks", "CoreSpec", "Parameters", "core_checks", "core_spec"]
 
 
 class CoreChecks(Protocol):
@@ -48,11 +38,6 @@ class CoreChecks(Protocol):
         """Return transfers after which the core holds nothing of earlier operands."""
 
 
-def core_spec(name: str) -> CoreSpec:
-    """Return the hardware description of core ``name``."""
-    return cast(CoreSpec, import_module(f"{__name__}.{name}.spec").SPEC)
-
-
 def core_checks(name: str) -> CoreChecks:
     """Return the ``checks`` module of core ``name``."""
-    return cast(CoreChecks, import_module(f"{__name__}.{name}.checks"))
+    return cast(CoreChecks, core_module(name, "checks"))

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from ..errors import ToolError
-
-if TYPE_CHECKING:
-    from .search import Exploration, Prediction
+from .prediction import Prediction
+from .resources import Resources
 
 _FIGURE = {"figsize": (8, 5), "constrained_layout": True}
 # The front ends in a steep tail, where a few LUTs less cost many times the cycles. The plot stops
@@ -18,7 +17,25 @@ _FIGURE = {"figsize": (8, 5), "constrained_layout": True}
 _TAIL = 1.05
 
 
-def draw(found: Exploration, axes: Any, rank: int) -> Any:
+class Front(Protocol):
+    """What the plot reads of an ``Exploration``."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def objective(self) -> str: ...
+    @property
+    def clock_mhz(self) -> float: ...
+    @property
+    def budget(self) -> Resources: ...
+    @property
+    def ranked(self) -> Sequence[Prediction]: ...
+    @property
+    def front(self) -> Sequence[Prediction]: ...
+    def choice(self, rank: int) -> Prediction: ...
+
+
+def draw(found: Front, axes: Any, rank: int) -> Any:
     """Draw on ``axes``, or on those of a new pyplot figure."""
     chosen, ticker = found.choice(rank), _matplotlib("ticker")
     if axes is None:
@@ -56,7 +73,7 @@ def draw(found: Exploration, axes: Any, rank: int) -> Any:
     return axes
 
 
-def save(found: Exploration, path: Path, rank: int) -> Path:
+def save(found: Front, path: Path, rank: int) -> Path:
     """Write the plot without pyplot, so that no window or backend is involved."""
     figure = _matplotlib("figure").Figure(**_FIGURE)
     draw(found, figure.add_subplot(), rank)

@@ -17,6 +17,7 @@ from ..tools.boards import Board, load_board
 from . import plot
 from .budget import budget_of
 from .cycles import batched_cycles, total_cycles
+from .prediction import Prediction as Prediction
 from .resources import Resources, resources
 from .setting import CLOCK_MHZ, LEGEND, MAX_P, MAX_STRIP_WORDS, MAX_WORD_BITS, ROW_BITS, Setting
 
@@ -33,16 +34,6 @@ _COLUMNS = {
     "ff": "FF",
     "bram36": "BRAM36",
 }
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """The model's figures for a setting: cycles for one product, and the area of ``pqc_top``."""
-
-    setting: Setting
-    latency: int
-    batched: float
-    area: Resources
 
 
 def predict(setting: Setting, p: int | None = None) -> Prediction:

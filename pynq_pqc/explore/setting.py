@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..cores.gf2.spec import SPEC
-from ..cores.spec import Integer, Parameters
 from ..overlay import Overlay, parse_overlay
+from ..registry import Integer, Parameters
 
 CLOCK_MHZ = 142.86
 LEGEND = (

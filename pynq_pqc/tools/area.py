@@ -10,9 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..cores import core_spec
 from ..overlay import Overlay
 from ..paths import data_dir
+from ..registry import core_spec
 from . import rtl
 from .yosys import Area, Design, estimate
 

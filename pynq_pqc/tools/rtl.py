@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ..cores import CORE_IDS, core_spec
 from ..overlay import Overlay
 from ..paths import data_dir
 from ..protocol import INFO_CORE, encode_description
+from ..registry import CORE_IDS, core_spec
 
 TOP = "pqc_top"
 PACKAGE = "shell/pqc_pkg.sv"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..overlay import Overlay
-from ..transport.uart_frames import BAUD
+from ..protocol import BAUD
 from . import rtl
 
 TOP = "pqc_uart_top"

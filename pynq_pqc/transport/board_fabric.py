@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from .. import protocol
-from ..cores.spec import Parameters
 from ..errors import AcceleratorError
 from ..overlay import Overlay, load_overlay, parse_overlay, shipped_overlays
 from ..progress import say
+from ..registry import Parameters
 from ..tools.boards import divisors
 from . import board_claim, board_files, board_host
 from .board_dma import Dma

@@ -8,8 +8,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ..errors import TransportError
+from ..protocol import BAUD as BAUD
 
-BAUD = 2_000_000
 FLAG = b"\x7e"
 #: How long the bridge waits for the end of a reply before it answers with what it has.
 PATIENCE_CYCLES = 1 << 16

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from ...accelerator import Accelerator
 from ...protocol import Transfer, Words
 from ...reference.ecc import Point, Weierstrass
+from ...registry import Parameters
 from ..montgomery.integers import to_words
 from ..montgomery.wire import join
-from ..spec import Parameters
 from .driver import PointMultiplier
 from .wire import LANES, batch_transfer, curve_command
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ...driver import Driver, OverlayLike
 from ...reference.ecc import Point, Weierstrass
+from ...registry import Parameters
 from ..montgomery.integers import from_words, part, word_count
-from ..spec import Parameters
 from .wire import batch_transfer, curve_command
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ...registry import CoreSpec
 from ..montgomery.spec import MULTIPLIER_PARAMETERS, MULTIPLIER_SOURCES, check_multiplier
-from ..spec import CoreSpec
 
 _PARTS = ("pkg", "program", "add", "datapath", "sequencer", "core")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...protocol import Transfer, Words, command
 from ...reference.ecc import Point, Weierstrass
-from .. import CORE_IDS
+from ...registry import CORE_IDS
 from ..montgomery.integers import interleave, to_words, word_count
 
 CORE = CORE_IDS["ecc"]

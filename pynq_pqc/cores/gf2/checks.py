@@ -10,7 +10,7 @@ import numpy as np
 from ...accelerator import Accelerator
 from ...protocol import Transfer, Words
 from ...reference import gf2 as reference
-from ..spec import Parameters
+from ...registry import Parameters
 from .commands import Op, Request
 from .driver import LedaMultiplier
 from .formats import Operands

@@ -6,8 +6,7 @@ from enum import IntEnum
 
 from ...buffers import BufferPair
 from ...protocol import Transfer, Words, header
-from .. import CORE_IDS
-from ..spec import Parameters
+from ...registry import CORE_IDS, Parameters
 from .timing import compute_cycles, words_of
 
 

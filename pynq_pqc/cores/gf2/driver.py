@@ -12,7 +12,7 @@ from ...driver import Driver, OverlayLike
 from ...operands import batch_length
 from ...protocol import Transfer, Words
 from ...reference import gf2 as reference
-from ..spec import Parameters
+from ...registry import Parameters
 from . import inversion
 from .commands import Op, Request
 from .formats import Form, Operands, is_batch, to_ints

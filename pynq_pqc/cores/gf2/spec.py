@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ..spec import Choice, CoreSpec, Integer, Parameters
+from ...registry import Choice, CoreSpec, Integer, Parameters
 
 MAX_LEVELS = 10
 MAX_STRIP_BITS = 512

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..spec import Parameters
+from ...registry import Parameters
 from .spec import row_bits
 
 MIN_ROWS = 3

@@ -11,7 +11,7 @@ import numpy as np
 from ...accelerator import Accelerator
 from ...protocol import Transfer, Words
 from ...reference import he as reference
-from ..spec import Parameters
+from ...registry import Parameters
 from .driver import HEMultiplier
 from .spec import BLOCKS
 from .wire import Ring, to_words

@@ -10,7 +10,7 @@ from ...driver import Driver, OverlayLike
 from ...operands import as_int, batch_length
 from ...protocol import Words
 from ...reference import he as reference
-from ..spec import Parameters
+from ...registry import Parameters
 from .formats import as_array, read_operand
 from .wire import Ring, from_words
 

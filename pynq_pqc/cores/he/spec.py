@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..spec import CoreSpec, Integer, Parameters
+from ...registry import CoreSpec, Integer, Parameters
 
 # The number of parallel subtrees, and the blocks into which they cut a leaf.
 BLOCKS = {1: 1, 3: 2, 9: 4, 27: 8}

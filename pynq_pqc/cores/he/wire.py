@@ -10,8 +10,7 @@ from ...packing import from_words as from_words
 from ...packing import to_words as to_words
 from ...packing import word_count
 from ...protocol import Transfer, Words, command, header
-from .. import CORE_IDS
-from ..spec import Parameters
+from ...registry import CORE_IDS, Parameters
 from .spec import tree_cycles
 
 CORE = CORE_IDS["he"]

@@ -11,7 +11,7 @@ import numpy as np
 from ...errors import VerificationError
 from ...protocol import Transfer, Words
 from ...reference.kyber import Array, N, Q
-from ..spec import Parameters
+from ...registry import Parameters
 from . import model, wire
 from .driver import KyberNTT, KyberSums
 from .wire import END, END_TRANSFORMED, MINUS, PLUS, SLOTS, TRANSFORMED, Command, Op

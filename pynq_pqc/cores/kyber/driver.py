@@ -12,7 +12,7 @@ from ...operands import batch_length, like
 from ...protocol import Transfer
 from ...reference import kyber as reference
 from ...reference.kyber import Array, N, Q
-from ..spec import Parameters
+from ...registry import Parameters
 from . import model, wire
 from .formats import Polynomials, as_polynomials
 from .wire import SLOTS, TRANSFORMED, WORDS, Command, Op

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..spec import Choice, CoreSpec, Flag, Integer, Parameters
+from ...registry import Choice, CoreSpec, Flag, Integer, Parameters
 
 _ARITHMETIC = "pkg delay mod_sub half_sub"
 _STREAM = (

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...protocol import Transfer, Words, command, header
 from ...reference.kyber import N
-from .. import CORE_IDS
-from ..spec import Parameters
+from ...registry import CORE_IDS, Parameters
 
 CORE = CORE_IDS["kyber"]
 WORDS = 64

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...accelerator import Accelerator
 from ...protocol import Transfer, Words
-from ..spec import Parameters
+from ...registry import Parameters
 from .driver import MontgomeryMultiplier, expected
 from .integers import to_words
 from .wire import LANES, QUEUE, Op, batch_transfer, join, modulus_command

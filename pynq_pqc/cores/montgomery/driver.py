@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex, overload
 from ...driver import Driver, OverlayLike
 from ...operands import batch_length
 from ...reference import montgomery as reference
-from ..spec import Parameters
+from ...registry import Parameters
 from .integers import Integers, as_integer, from_words, part, read_integers, word_count
 from .wire import Op, batch_transfer, modulus_command
 

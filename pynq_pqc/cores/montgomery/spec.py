@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..spec import Choice, CoreSpec, Integer, Parameters
+from ...registry import Choice, CoreSpec, Integer, Parameters
 
 MAX_WIDTH = 512
 _MIN_DEEP_WIDTH = 96

@@ -8,7 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from ...protocol import Transfer, Words, command
-from .. import CORE_IDS
+from ...registry import CORE_IDS
 from .integers import interleave, to_words, word_count
 
 CORE = CORE_IDS["montgomery"]

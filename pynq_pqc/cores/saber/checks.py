@@ -11,7 +11,7 @@ from ...accelerator import Accelerator
 from ...protocol import Transfer, Words
 from ...reference import saber as reference
 from ...reference.saber import MAX_SECRET, N, Polynomials, Q
-from ..spec import Parameters
+from ...registry import Parameters
 from . import wire
 from .driver import SaberMultiplier
 

@@ -1,6 +1,6 @@
 """The RTL and the parameters of core ``saber``."""
 
-from ..spec import CoreSpec, Integer
+from ...registry import CoreSpec, Integer
 
 _ENGINE_MODULES = (
     *("pkg", "delay", "steps", "fifo", "queue", "buffer", "preadd", "split", "merge", "kernel"),

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...protocol import Transfer, Words, header
-from .. import CORE_IDS
-from ..spec import Parameters
+from ...registry import CORE_IDS, Parameters
 
 Polynomials = NDArray[np.int64]
 

@@ -11,7 +11,7 @@ from ...errors import VerificationError
 from ...protocol import Transfer, Words
 from ...reference import saber as reference
 from ...reference.saber import LEVELS, SEED_BYTES, Level
-from ..spec import Parameters
+from ...registry import Parameters
 from . import wire
 from .driver import SaberProcessor
 

@@ -1,7 +1,7 @@
 """The RTL and the parameters of core ``saber_processor``."""
 
+from ...registry import CoreSpec, Integer
 from ..saber.spec import ENGINE
-from ..spec import CoreSpec, Integer
 
 _MODULES = (
     *("processor_pkg", "keccak_round", "shake", "unpack", "pack", "sampler"),

@@ -13,9 +13,8 @@ import numpy as np
 
 from ...protocol import Transfer, Words, header
 from ...reference.saber import SEED_BYTES, Level
-from .. import CORE_IDS
+from ...registry import CORE_IDS, Parameters
 from ..saber.wire import period
-from ..spec import Parameters
 
 CORE = CORE_IDS["saber_processor"]
 OP_KEYGEN, OP_ENCRYPT, OP_DECRYPT, OP_EXPAND = 1, 2, 3, 4
