@@ -14,38 +14,23 @@ module saber_shake (
     output logic [63:0] out_data_o
 );
 
-  localparam int RateWords = 21;
-  localparam int Rounds = 24;
-
-  // The seven bits of a round's constant come from one run of a shift register (FIPS 202, 3.2.5).
-  function automatic logic [Rounds-1:0][6:0] round_constants();
-    logic [7:0] lfsr;
-    logic [7*Rounds-1:0] bits;
-    lfsr = 8'd1;
-    for (int i = 0; i < 7 * Rounds; i++) begin
-      bits[i] = lfsr[0];
-      lfsr = {lfsr[6:0], 1'b0} ^ (lfsr[7] ? 8'h71 : 8'h00);
-    end
-    return bits;
-  endfunction
-
-  localparam logic [Rounds-1:0][6:0] Constants = round_constants();
+  localparam int RateWords = keccak_pkg::MaxRate;
 
   logic [24:0][63:0] state_q, stepped;
   logic [RateWords-1:0][63:0] block_q;
   logic [4:0] round_q, word_q;
   logic running_q, finished_q, filled_q, copy, step, advance, last_round;
 
-  saber_keccak_round u_round (
-      .state_i   (state_q),
-      .constant_i(Constants[round_q]),
-      .state_o   (stepped)
+  keccak_round u_round (
+      .state_i(state_q),
+      .round_i(round_q),
+      .state_o(stepped)
   );
 
   assign copy       = finished_q && !filled_q;
   assign step       = running_q || copy;
   assign advance    = out_ready_i || !out_valid_o;
-  assign last_round = round_q == 5'(Rounds - 1);
+  assign last_round = round_q == 5'(keccak_pkg::Rounds - 1);
 
   always_ff @(posedge clk_i) begin
     if (seed_valid_i) state_q <= {256'd0, 64'h80 << 56, 960'd0, 64'h1f, seed_i, state_q[3:1]};

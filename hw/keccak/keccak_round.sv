@@ -1,7 +1,7 @@
 // One round of Keccak-f[1600] (FIPS 202), combinational. Lane (x, y) is at index x + 5y.
-module saber_keccak_round (
+module keccak_round (
     input  wire  [24:0][63:0] state_i,
-    input  wire  [ 6:0]       constant_i,  // bit j goes to bit 2^j - 1 of lane 0
+    input  wire  [ 4:0]       round_i,  // 0 to 23
     output logic [24:0][63:0] state_o
 );
 
@@ -20,11 +20,24 @@ module saber_keccak_round (
     return found;
   endfunction
 
-  logic [63:0] parity[5], theta[5], moved[25], iota;
+  // Iota: bit 2^j - 1 of each round's constant. They come from one run of a shift register.
+  function automatic logic [31:0] constant_bits(input int j);
+    logic [ 7:0] lfsr;
+    logic [31:0] bits;
+    lfsr = 8'd1;
+    bits = '0;
+    for (int i = 0; i < 7 * keccak_pkg::Rounds; i++) begin
+      if (i % 7 == j) bits[i/7] = lfsr[0];
+      lfsr = {lfsr[6:0], 1'b0} ^ (lfsr[7] ? 8'h71 : 8'h00);
+    end
+    return bits;
+  endfunction
 
-  always_comb begin
-    iota = '0;
-    for (int j = 0; j < 7; j++) iota[(1<<j)-1] = constant_i[j];
+  wire [63:0] parity[5], theta[5], moved[25], iota;
+
+  for (genvar i = 0; i < 64; i++) begin : g_iota
+    localparam logic [31:0] Bits = (i & (i + 1)) == 0 ? constant_bits($clog2(i + 1)) : '0;
+    assign iota[i] = Bits[round_i];
   end
 
   for (genvar x = 0; x < 5; x++) begin : g_column

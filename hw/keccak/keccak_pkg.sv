@@ -1,0 +1,24 @@
+// The four functions of FIPS 202 that keccak_sponge computes.
+package keccak_pkg;
+
+  localparam int Rounds = 24;
+  localparam int MaxRate = 21;
+
+  typedef enum logic [1:0] {
+    Sha3_256 = 2'd0,
+    Sha3_512 = 2'd1,
+    Shake128 = 2'd2,
+    Shake256 = 2'd3
+  } mode_e;
+
+  // The words of a block.
+  function automatic logic [4:0] rate(input mode_e mode);
+    return mode == Shake128 ? 5'd21 : mode == Sha3_512 ? 5'd9 : 5'd17;
+  endfunction
+
+  // The byte that follows a message: the domain's bits and the first bit of the padding.
+  function automatic logic [7:0] suffix(input mode_e mode);
+    return mode == Shake128 || mode == Shake256 ? 8'h1f : 8'h06;
+  endfunction
+
+endpackage
