@@ -43,22 +43,18 @@ def test_every_cover_point_is_reached(tmp_path):
     assert set(re.findall(r"Reached cover statement .*: (\w+)", log)) == set(written)
 
 
+PARSER = "shell/pqc_parser.sv"
 ROUTER = "shell/pqc_router.sv"
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "finder"),
     [
-        (ROUTER, "if (idle_i[slot_q]) slot_d", "slot_d", "same_owner"),
+        (ROUTER, "!= '0 && idle_i[slot_q];", "!= '0;", "same_owner"),
         ("common/pqc_skid.sv", "if (in_ready_o) spare_q", "spare_q", "keeps_the_second"),
-        (ROUTER, "req_valid_i && !early;", "req_valid_i;", "payload_given_once"),
-        (ROUTER, "if (idle_i[slot_q] ||", "if (1'b1 ||", "trailer_after_replies"),
-        (
-            ROUTER,
-            "rsp_last_o  = state_q == SendCycles",
-            "rsp_last_o  = trailer",
-            "trailer_ends_in_last",
-        ),
+        (PARSER, " && (one_left_q || !last_i);", ";", "(payload_given_once|first_marked)"),
+        (ROUTER, "(idle_i[slot_q] ||", "(1'b1 ||", "trailer_after_replies"),
+        (ROUTER, "if (trailer_q && rsp_ready_i)", "if (finished)", "trailer_ends_in_last"),
         (ROUTER, "|| status_q == pqc_pkg::StatusEarlyLast ||", "||", "never_stuck"),
     ],
     ids=["overtaking", "lost_word", "cut_word", "early_trailer", "two_lasts", "hang"],

@@ -75,15 +75,17 @@ module pqc_shell_proof #(
 
   logic [1:0] requests_queued, replies_queued;
 
-  pqc_queue_check request (
+  pqc_queue_check #(
+      .Width(Slots + 68)
+  ) request (
       .clk_i      (clk),
       .rst_i      (rst),
       .in_valid_i (s_valid),
       .in_ready_i (s_ready),
-      .in_data_i  ({s_last, s_data}),
+      .in_data_i  ({s_last, dut.s_header, dut.s_slot, dut.s_payload, dut.s_ends, s_data}),
       .out_valid_i(dut.req_valid),
       .out_ready_i(dut.req_ready),
-      .out_data_i ({dut.req_last, word}),
+      .out_data_i ({dut.req_last, dut.req_header, dut.req_slot, dut.req_payload, in_last, word}),
       .spare_i    (dut.u_request.spare_q),
       .lasts_o    (requests_queued)
   );
@@ -114,7 +116,14 @@ module pqc_shell_proof #(
     quiet_after_reset : assert (!was_reset_q || !m_valid);
   end
 
-  // The second reading of the protocol.
+  // The second reading of the protocol. It reads only `last` and `word` of an entry.
+
+  typedef struct packed {
+    logic last, header;
+    logic [Slots-1:0] slot;
+    logic payload, ends;
+    logic [63:0] word;
+  } entry_t;
 
   logic [23:0] left_q;  // payload words that the current command still has to get
   logic [23:0] index_q;  // commands of this transfer that were handed over whole
@@ -151,16 +160,19 @@ module pqc_shell_proof #(
     end
   end
 
+  function automatic logic [23:0] left_after(input logic [23:0] left, input entry_t entry);
+    return entry.last ? '0 : left == 0 ? entry.word[23:0] : left - 1'b1;
+  endfunction
+
   always_ff @(posedge clk) begin
+    if (pop) left_q <= left_after(left_q, request.first_q);
     if (header) begin
       if (addressed != 0) owner_q <= addressed;
       if (answer != pqc_pkg::StatusOk) status_q <= answer;
       else if (word[23:0] == 0) index_q <= index_q + 1'b1;
       else if (last) status_q <= pqc_pkg::StatusEarlyLast;
-      else left_q <= word[23:0];
     end
     if (payload) begin
-      left_q <= left_q - 1'b1;
       if (cut) status_q <= pqc_pkg::StatusEarlyLast;
       else if ((in_error & owner_q) != 0) status_q <= pqc_pkg::StatusBadPayload;
       else if (left_q == 1) index_q <= index_q + 1'b1;
@@ -234,34 +246,55 @@ module pqc_shell_proof #(
 
   always_comb never_stuck : assert (was_reset_q || !(waiting && waited_q));
 
-  // How the router's registers match the second reading. The induction needs these.
+  // How the shell's registers match the second reading. The induction needs these.
 
-  localparam logic [2:0] Header = 0, Payload = 1, Drain = 2, Finish = 3;
-  localparam logic [2:0] SendStatus = 4, SendCycles = 5;
+  function automatic logic well_marked(input logic [23:0] left, input entry_t entry);
+    logic [Slots-1:0] named;
+    for (int i = 0; i < Slots; i++) named[i] = left == 0 && entry.word[63:56] == CoreIds[8*i+:8];
+    return entry.header == (left == 0) && entry.slot == named &&
+        entry.payload == (left == 1 || left > 1 && !entry.last) &&
+        entry.ends == (left == 0 ? entry.word[23:0] == 0 : left == 1);
+  endfunction
 
-  logic [2:0] state;
+  logic [23:0] left_at_second, left_at_port;
   logic [Slots-1:0] slot;
+  logic open, draining, finishing, sending;
   logic doomed;  // the router has seen an error in a word that it has yet to read
 
-  assign state  = dut.u_router.state_q;
-  assign slot   = Slots'(1) << dut.u_router.slot_q;
-  assign doomed = state == Drain && sound;
+  assign left_at_second = request.count_q > 0 ? left_after(left_q, request.first_q) : left_q;
+  assign left_at_port =
+      request.count_q > 1 ? left_after(left_at_second, request.second_q) : left_at_second;
+  assign slot = Slots'(1) << dut.u_router.slot_q;
+  assign open = dut.u_router.open_q != 0;
+  assign draining = dut.u_router.draining_q;
+  assign finishing = dut.u_router.finishing_q;
+  assign sending = dut.u_router.trailer_q;
+  assign doomed = draining && sound;
 
   always_comb begin
     reset_is_short : assert (reset_left_q <= 4 && (reset_left_q == 0 || was_reset_q));
     if (!rst) begin
-      same_index : assert (dut.u_router.index_q == index_q);
-      same_end : assert (ended_q == (state >= Finish));
-      same_half : assert (half_q == (state == SendCycles));
-      same_reset : assert (core_rst == (was_reset_q || state >= SendStatus));
-      legal_state : assert (state <= SendCycles && slot != 0 && (owner_q & (owner_q - 1'b1)) == 0);
+      if (request.count_q > 0) first_marked : assert (well_marked(left_q, request.first_q));
+      if (request.count_q > 1) begin
+        second_marked : assert (well_marked(left_at_second, request.second_q));
+      end
+      same_header : assert (dut.s_header == (left_at_port == 0));
+      if (!dut.s_header) begin
+        same_length : assert (dut.u_parser.left_q == left_at_port);
+        same_last_word : assert (dut.u_parser.one_left_q == (left_at_port == 1));
+      end
+      same_index : assert (dut.u_router.index_q + 24'(dut.u_router.retired_q) == index_q);
+      same_end : assert (ended_q == (finishing || sending) && (!ended_q || left_q == 0));
+      same_half : assert (half_q == dut.rsp_last && (!half_q || sending));
+      same_reset : assert (core_rst == (was_reset_q || sending));
+      one_phase : assert (3'(open) + 3'(draining) + 3'(finishing) + 3'(sending) == 1);
+      legal_slot : assert (slot != 0 && (owner_q & (owner_q - 1'b1)) == 0);
       same_owner : assert ((owes & ~slot) == 0);
       reset_has_begun : assert (!half_q || g_core[0].core.rst_q);
-      if (state >= SendStatus) nothing_owed : assert (owes == 0 || broken);
-      if (state == Header) at_header : assert (sound && left_q == 0);
-      if (state == Payload) begin
-        in_payload : assert (sound && left_q != 0 && owner_q == slot);
-        same_length : assert (dut.u_router.left_q == left_q && in_last == (left_q == 1));
+      if (sending) nothing_owed : assert ((owes == 0 || broken) && !dut.u_router.retired_q);
+      if (open) begin
+        open_to_the_owner :
+        assert (sound && dut.u_router.open_q == slot && (left_q == 0 || owner_q == slot));
       end
       if (doomed) begin
         error_foreseen :

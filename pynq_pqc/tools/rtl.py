@@ -15,6 +15,7 @@ PACKAGE = "shell/pqc_pkg.sv"
 SHELL = (
     PACKAGE,
     "common/pqc_skid.sv",
+    "shell/pqc_parser.sv",
     "shell/pqc_router.sv",
     "shell/pqc_shell.sv",
     "shell/pqc_info.sv",
