@@ -1,38 +1,29 @@
-"""ML-KEM (FIPS 203). Every transform, product and sum runs on the Kyber core."""
+"""ML-KEM (FIPS 203), one operation or a batch at a time. See docs/mlkem.md."""
 
 from __future__ import annotations
 
-import hashlib
-import hmac
+import os
 import re
-import secrets
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, TypeVar, cast
 
-from ..cores.kyber.driver import KyberSums
-from ..cores.kyber.wire import END, END_TRANSFORMED, MINUS, PLUS, TRANSFORMED, Command, Op
+from ..batch import BytesLike, ByteStrings
 from ..driver import OverlayLike, Scheme
-from ..operands import as_bytes, as_int
-from ..reference.kyber import Array, Q
-from . import mlkem_coding as coding
+from ..operands import as_int, batch_length, shaped
+from ..reference.kyber import Q
+from ..reference.mlkem import KEY_SEED_BYTES, LEVELS, SEED_BYTES
+from . import mlkem_keys as keys
+from .mlkem_keys import Strings
+from .mlkem_kyber import KyberKEM
 
-_SEED = 32
-_POLYNOMIAL = 384
-_ETA2 = 2
-
-
-class _Level(NamedTuple):
-    k: int
-    eta1: int
-    du: int
-    dv: int
+T = TypeVar("T")
 
 
-_LEVELS = {512: _Level(2, 3, 10, 4), 768: _Level(3, 2, 10, 4), 1024: _Level(4, 2, 11, 5)}
+class MLKEM(Scheme[KyberKEM]):
+    """ML-KEM-512, -768 or -1024. ``hashing`` says where hashing, sampling and encoding run.
 
-
-class MLKEM(Scheme[KyberSums]):
-    """ML-KEM-512, -768 or -1024. Hashing, sampling and encoding run on the host.
+    A key is raw bytes, DER, PEM or an object of ``cryptography``, and a private key may be its
+    64-byte seed. Any argument may be a batch, and a single one goes with every item.
 
     >>> with MLKEM(768) as kem:
     ...     pk, sk = kem.keygen()
@@ -49,72 +40,97 @@ class MLKEM(Scheme[KyberSums]):
         verify: bool = False,
     ) -> None:
         self.level = _parse_level(level)
-        self._k, self._eta1, self._du, self._dv = _LEVELS[self.level]
-        self.public_key_bytes = _POLYNOMIAL * self._k + _SEED
-        self.secret_key_bytes = 2 * _POLYNOMIAL * self._k + 3 * _SEED
-        self.ciphertext_bytes = 32 * (self._du * self._k + self._dv)
-        super().__init__(KyberSums(overlay, backend, verify))
+        self._set = LEVELS[self.level]
+        self.public_key_bytes = self._set.ek_bytes
+        self.secret_key_bytes = self._set.dk_bytes
+        self.ciphertext_bytes = self._set.ciphertext_bytes
+        super().__init__(KyberKEM(overlay, backend, verify))
+        self.hashing = self.driver.hashing
 
-    def keygen(self, *, d: bytes | None = None, z: bytes | None = None) -> tuple[bytes, bytes]:
-        """Return ``(pk, sk)``. ``d`` and ``z`` replace the OS's randomness, for known answers."""
-        d, z, k = _seed("d", d), _seed("z", z), self._k
+    def keygen(
+        self,
+        *,
+        count: int | None = None,
+        seed: BytesLike | None = None,
+        d: BytesLike | None = None,
+        z: BytesLike | None = None,
+    ) -> Any:
+        """Return ``(pk, sk)``, or a list of ``count`` such pairs.
+
+        A 64-byte ``seed``, or its halves ``d`` and ``z``, replaces the OS's randomness.
+        """
         with self.driver.measure():
-            rho, sigma = _g(d + bytes([k]))
-            noise = coding.sample_noise(sigma, range(2 * k), self._eta1)
-            commands = [Command(Op.NTT, noise[:k]), *_load(noise[:k])]
-            for row, error in zip(coding.sample_matrix(rho, k), noise[k:]):
-                commands += [*_dot(row), Command(Op.TERM, error, PLUS | END_TRANSFORMED)]
-            reply = self.driver.execute(commands)
-            pk = coding.encode(reply[k:], 12) + rho
-            return pk, coding.encode(reply[:k], 12) + pk + _h(pk) + z
+            if d is None and z is None:
+                count, seeds = _randomness("seed", seed, KEY_SEED_BYTES, count)
+            elif seed is None:
+                count, seeds = _joined_seeds(d, z, count)
+            else:
+                raise ValueError("give either seed or its halves d and z, not both")
+            return shaped(count, self.driver.keygen(self._set, seeds))
 
-    def encaps(self, pk: bytes, *, m: bytes | None = None) -> tuple[bytes, bytes]:
-        """Return ``(key, ciphertext)``. ``m`` replaces the OS's randomness, for known answers."""
-        pk, m = as_bytes("pk", pk, self.public_key_bytes), _seed("m", m)
+    def encaps(self, pk: Any, *, count: int | None = None, m: BytesLike | None = None) -> Any:
+        """Return ``(key, ciphertext)``, or a list of them for a batch or for ``count``.
+
+        ``m`` replaces the OS's randomness, for known answers.
+        """
         with self.driver.measure():
-            if coding.decode(pk[:-_SEED], 12).max() >= Q:
-                raise ValueError(f"pk fails the modulus check: a coefficient is not below {Q}")
-            key, coins = _g(m + _h(pk))
-            return key, self._encrypt(pk, m, coins)
+            eks = keys.public_keys(pk, self._set)
+            count, messages = _randomness("m", m, SEED_BYTES, count, pk=eks.count)
+            results = self.driver.encaps(self._set, _column(eks, count), messages)
+            failure = f"the modulus check: a coefficient is not below {Q}"
+            return shaped(count, _passed(results, eks, failure))
 
-    def decaps(self, sk: bytes, ciphertext: bytes) -> bytes:
+    def decaps(self, sk: Any, ciphertext: BytesLike) -> Any:
         """Return the shared key. A forged ciphertext gives an unrelated key, not an error."""
-        sk = as_bytes("sk", sk, self.secret_key_bytes)
-        ciphertext = as_bytes("ciphertext", ciphertext, self.ciphertext_bytes)
-        split = _POLYNOMIAL * self._k
-        pk, pk_hash, z = sk[split : -2 * _SEED], sk[-2 * _SEED : -_SEED], sk[-_SEED:]
         with self.driver.measure():
-            if _h(pk) != pk_hash:
-                raise ValueError("sk fails the hash check: its public key does not match its hash")
-            m = self._decrypt(sk[:split], ciphertext)
-            key, coins = _g(m + pk_hash)
-            rejection = hashlib.shake_256(z + ciphertext).digest(_SEED)
-            return (rejection, key)[hmac.compare_digest(self._encrypt(pk, m, coins), ciphertext)]
+            dks, texts = keys.private_keys(sk, self._set), keys.ciphertexts(ciphertext, self._set)
+            count = batch_length(sk=dks.count, ciphertext=texts.count)
+            self._expand(dks)
+            results = self.driver.decaps(self._set, _column(dks, count), _column(texts, count))
+            failure = "the hash check: its public key does not match its hash"
+            return shaped(count, _passed(results, dks, failure))
 
-    def _encrypt(self, pk: bytes, m: bytes, coins: bytes) -> bytes:
-        k = self._k
-        y = coding.sample_noise(coins, range(k), self._eta1)
-        errors = coding.sample_noise(coins, range(k, 2 * k + 1), _ETA2)
-        commands = list(_load(y))
-        for column, error in zip(coding.sample_matrix(pk[-_SEED:], k).swapaxes(0, 1), errors):
-            commands += [*_dot(column), Command(Op.TERM, error, PLUS | END)]
-        commands += [
-            *_dot(coding.decode(pk[:-_SEED], 12)),
-            Command(Op.TERM, errors[k], PLUS),
-            Command(Op.TERM, coding.decompress(coding.decode(m, 1), 1), PLUS | END),
-        ]
-        reply = self.driver.execute(commands)
-        return _squeeze(reply[:k], self._du) + _squeeze(reply[k:], self._dv)
+    def public_key(self, sk: Any) -> Any:
+        """Return the raw public key of a private key."""
+        with self.driver.measure():
+            dks = keys.private_keys(sk, self._set)
+            self._expand(dks)
+            return shaped(dks.count, [dk[self._set.ek_in_dk] for dk in dks.items])
 
-    def _decrypt(self, secret: bytes, ciphertext: bytes) -> bytes:
-        split = 32 * self._du * self._k
-        u, v = _expand(ciphertext[:split], self._du), _expand(ciphertext[split:], self._dv)
-        # This is minus the standard's w, which compresses to the same bits.
-        terms = [*_dot(coding.decode(secret, 12)), Command(Op.TERM, v, MINUS | END)]
-        return _squeeze(self.driver.execute([*_load(u), *terms]), 1)
+    def export_public_key(self, pk: Any, format: str = "pem") -> Any:
+        """Return a public key's bytes as ``"pem"``, ``"der"`` or ``"raw"``."""
+        format, eks = keys.parse_format(format), keys.public_keys(pk, self._set)
+        return shaped(eks.count, [keys.write("public", ek, self._set, format) for ek in eks.items])
+
+    def export_private_key(self, sk: Any, format: str = "pem") -> Any:
+        """Return a private key's bytes as ``"pem"``, ``"der"`` or ``"raw"``, unencrypted.
+
+        A key that has its seed is written as the seed, the only form that ``cryptography`` reads.
+        """
+        format, dks = keys.parse_format(format), keys.private_keys(sk, self._set)
+        sizes = (KEY_SEED_BYTES, self.secret_key_bytes)
+        shortest = [key if len(key) in sizes else key[:KEY_SEED_BYTES] for key in dks.items]
+        if shortest != dks.items:
+            # Drop an expanded key only once its seed is known to give it back.
+            self._expand(dks)
+        written = [keys.write("private", key, self._set, format) for key in shortest]
+        return shaped(dks.count, written)
+
+    def _expand(self, dks: Strings) -> None:
+        """Replace each key that has a seed by what key generation makes of that seed."""
+        places = [i for i, key in enumerate(dks.items) if len(key) != self.secret_key_bytes]
+        if not places:
+            return
+        seeds = list(dict.fromkeys(dks.items[i][:KEY_SEED_BYTES] for i in places))
+        pairs = dict(zip(seeds, self.driver.keygen(self._set, seeds)))
+        for i in places:
+            seed, stored = dks.items[i][:KEY_SEED_BYTES], dks.items[i][KEY_SEED_BYTES:]
+            _, dks.items[i] = pairs[seed]
+            if stored and stored != dks.items[i]:
+                raise ValueError(f"{dks.label(i)} is damaged: its seed gives another expanded key")
 
     def _settings(self) -> dict[str, object]:
-        return {"level": self.level}
+        return {"level": self.level, "hashing": self.hashing}
 
 
 def _parse_level(level: object) -> int:
@@ -123,37 +139,48 @@ def _parse_level(level: object) -> int:
         number = int(named[1]) if named else 0
     else:
         number = as_int("level", level)
-    if number not in _LEVELS:
-        raise ValueError(f"the ML-KEM level must be 512, 768 or 1024, got {level!r}")
+    if number not in LEVELS:
+        kyber = "kyber" in str(level).lower()
+        note = ". Round-3 Kyber is another scheme, which gives other secrets" if kyber else ""
+        raise ValueError(f"the ML-KEM level must be 512, 768 or 1024, got {level!r}{note}")
     return number
 
 
-def _seed(name: str, given: bytes | None) -> bytes:
-    return secrets.token_bytes(_SEED) if given is None else as_bytes(name, given, _SEED)
+def _randomness(
+    name: str, given: object, length: int, count: int | None, **others: int | None
+) -> tuple[int | None, list[bytes]]:
+    """Return a call's batch length, and the caller's or the OS's bytes for each of its items."""
+    if count is not None:
+        count = as_int("count", count)
+        if not 0 <= count <= 1 << 24:
+            raise ValueError(f"count must be from 0 to {1 << 24:,}, got {count}")
+    if given is None:
+        count = batch_length(**others, count=count)
+        data = os.urandom(length * (1 if count is None else count))
+        return count, [data[start : start + length] for start in range(0, len(data), length)]
+    strings = ByteStrings(name, given, length)
+    if strings.count is None and count is not None and count > 1:
+        raise ValueError(f"count={count} would repeat one {name}: give a list of {count}, or none")
+    count = batch_length(**others, **{name: strings.count}, count=count)
+    return count, _column(strings, count)
 
 
-def _g(data: bytes) -> tuple[bytes, bytes]:
-    digest = hashlib.sha3_512(data).digest()
-    return digest[:_SEED], digest[_SEED:]
+def _joined_seeds(d: object, z: object, count: int | None) -> tuple[int | None, list[bytes]]:
+    z_count = None if z is None else ByteStrings("z", z, SEED_BYTES).count
+    length, ds = _randomness("d", d, SEED_BYTES, count, z=z_count)
+    length, zs = _randomness("z", z, SEED_BYTES, count, d=length)
+    return length, [first + second for first, second in zip(ds, zs)]
 
 
-def _h(data: bytes) -> bytes:
-    return hashlib.sha3_256(data).digest()
+def _column(strings: Strings | ByteStrings, count: int | None) -> list[bytes]:
+    """One string for each item of a call, so a single one is repeated."""
+    return strings.items * count if strings.count is None and count is not None else strings.items
 
 
-def _squeeze(polynomials: Array, bits: int) -> bytes:
-    return coding.encode(coding.compress(polynomials, bits), bits)
-
-
-def _expand(data: bytes, bits: int) -> Array:
-    return coding.decompress(coding.decode(data, bits), bits)
-
-
-def _load(vector: Array) -> Iterator[Command]:
-    """Transform a vector into the core's slots."""
-    return (Command(Op.LOAD, each, slot) for slot, each in enumerate(vector))
-
-
-def _dot(row: Array) -> Iterator[Command]:
-    """Add the dot product of the slots and a row in the NTT domain to the core's sum."""
-    return (Command(Op.TERM, each, slot | TRANSFORMED) for slot, each in enumerate(row))
+def _passed(results: Sequence[T | None], checked: Strings, failure: str) -> list[T]:
+    """Return the results, or raise for the keys that have none."""
+    if None in results:
+        first, *rest = (index for index, result in enumerate(results) if result is None)
+        more = f" (and {len(rest)} more in this batch)" if rest and checked.count else ""
+        raise ValueError(f"{checked.label(first)} fails {failure}{more}")
+    return cast(list[T], results)

@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..packing import pack_fields, unpack_fields
 from ..reference.kyber import Array, N, Q
 
 # Five blocks of SHAKE128 all but always give 256 coefficients below Q.
@@ -20,16 +21,14 @@ def encode(polynomials: ArrayLike, bits: int) -> bytes:
     >>> encode([0xABC, 0x123], 12).hex()
     'bc3a12'
     """
-    octets = np.ascontiguousarray(polynomials, dtype="<u2").view(np.uint8)
-    stream = np.unpackbits(octets, bitorder="little").reshape(-1, 16)[:, :bits]
-    return np.packbits(stream, bitorder="little").tobytes()
+    return pack_fields(polynomials, bits)
 
 
 def decode(data: bytes, bits: int) -> Array:
     """ByteDecode, as rows of 256, without its reduction mod Q."""
     if bits == 12:
         return _twelves(data).astype(np.int64).reshape(-1, N)
-    return (_bits(data).reshape(-1, bits) @ (1 << np.arange(bits, dtype=np.int64))).reshape(-1, N)
+    return unpack_fields(data, bits).reshape(-1, N)
 
 
 def compress(values: Array, bits: int) -> Array:
@@ -58,7 +57,8 @@ def sample_matrix(rho: bytes, k: int) -> Array:
 def sample_noise(seed: bytes, nonces: range, eta: int) -> Array:
     """SamplePolyCBD of the PRF's output for each nonce, with signed coefficients."""
     data = b"".join(hashlib.shake_256(seed + bytes([n])).digest(64 * eta) for n in nonces)
-    bits = _bits(data).view(np.int8).reshape(-1, 2, eta)
+    stream = np.unpackbits(np.frombuffer(data, dtype=np.uint8), bitorder="little")
+    bits = stream.view(np.int8).reshape(-1, 2, eta)
     counts = reduce(np.add, (bits[:, :, i] for i in range(eta)))
     noise: Array = (counts[:, 0] - counts[:, 1]).astype(np.int64)
     return noise.reshape(-1, N)
@@ -70,7 +70,3 @@ def _twelves(data: bytes) -> NDArray[np.uint16]:
     pairs[:, 0] = np.ndarray(len(pairs), "<u2", data, offset=0, strides=3) & 0xFFF
     pairs[:, 1] = np.ndarray(len(pairs), "<u2", data, offset=1, strides=3) >> 4
     return pairs
-
-
-def _bits(data: bytes) -> NDArray[np.uint8]:
-    return np.unpackbits(np.frombuffer(data, dtype=np.uint8), bitorder="little")
