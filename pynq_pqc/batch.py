@@ -8,7 +8,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .operands import Bytes, as_bytes, batch_length, is_sequence, shaped, unmasked
+from .operands import (
+    ITEM_BYTES,
+    Bytes,
+    as_bytes,
+    batch_length,
+    check_count,
+    is_sequence,
+    length_of,
+    shaped,
+    unmasked,
+)
 from .packing import Octets, row_bytes
 
 T = TypeVar("T")
@@ -40,7 +50,8 @@ class ByteStrings:
             else:
                 self.count, self.array = len(value), _checked_rows(name, value, length)
         elif is_sequence(value):
-            self.count = len(value)
+            self.count = length_of(value)
+            check_count(name, self.count, ITEM_BYTES + length)
             self.items = [
                 each
                 if type(each) is bytes and len(each) == length
@@ -111,6 +122,7 @@ class Batch:
 def _checked_rows(name: str, array: Any, length: int) -> Octets:
     if array.ndim > 2:
         raise ValueError(f"{name} must have 1 dimension, or 2 for a batch, got shape {array.shape}")
+    check_count(name, len(array), length)
     rows = unmasked(name, array)
     # Rows share their type and length, so one speaks for all, even in an empty batch.
     as_bytes(f"each row of {name}", np.zeros_like(rows, shape=rows.shape[1]), length)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import difflib
+import inspect
+import re
+import warnings
 from collections.abc import Iterable
 
 
@@ -37,6 +40,41 @@ class VerificationError(AcceleratorError):
 
 class OverlayError(ValueError):
     """An overlay does not exist, or its file is not valid."""
+
+
+def warn(message: str) -> None:
+    """Warn at the line that called into the package, so that each such line is reported."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, UserWarning, stacklevel=level)
+
+
+def plain_name(name: str) -> str:
+    """Return the name of a curve or a parameter set without its letter case and separators.
+
+    >>> plain_name(" NIST P-256"), plain_name("HQC_128")
+    ('nistp256', 'hqc128')
+    """
+    return re.sub(r"[\s_-]", "", name.lower())
+
+
+def unknown_set(kind: str, name: object, valid: Iterable[str]) -> str:
+    """``unknown`` for curves and parameter sets, where the nearest name is usually another one.
+
+    It suggests a name only if the same letters were typed in another order.
+
+    >>> unknown_set("curve", "secp224k1", ["P-224", "secp256k1"])
+    "unknown curve 'secp224k1'. Valid: P-224, secp256k1"
+    """
+
+    def spelling(text: str) -> tuple[list[str], list[str]]:
+        return sorted(plain_name(text)), re.findall(r"\d", text)
+
+    names = list(valid)
+    same = [each for each in names if spelling(each) == spelling(str(name))]
+    hint = f"; did you mean {same[0]!r}?" if same else "."
+    return f"unknown {kind} {name!r}{hint} Valid: {', '.join(names)}"
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import operator
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +16,8 @@ T = TypeVar("T")
 
 Bytes = bytes | bytearray | memoryview | NDArray[np.uint8]
 BYTE_TYPES = (bytes, bytearray, memoryview)
+# What an item of a batch costs at the least: an operand, a result and their places in lists.
+ITEM_BYTES = 100
 
 
 def is_instance(value: object, module: str, *kinds: str) -> bool:
@@ -87,6 +91,36 @@ def _octets(name: str, array: Any) -> bytes:
     if array.ndim != 1:
         raise ValueError(f"{name} must be one byte string, got an array of shape {array.shape}")
     return bytes(array.tobytes())
+
+
+def length_of(value: Sized) -> int:
+    """``len``, which also counts a range that is too long for it."""
+    if isinstance(value, range) and value:
+        return (value[-1] - value[0]) // value.step + 1
+    return len(value)
+
+
+@cache
+def memory_bytes() -> int:
+    """Return the size of this machine's memory."""
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+def check_count(name: str, count: int, item_bytes: int = ITEM_BYTES) -> None:
+    """Refuse a batch that cannot fit in memory, before any of it is made."""
+    if count * item_bytes > memory_bytes():
+        raise ValueError(
+            f"{name} makes a batch of {count}, which is too long for this machine's "
+            f"{memory_bytes() / 2**30:.1f} GiB of memory: split it into several calls"
+        )
+
+
+def as_count(name: str, value: Any, item_bytes: int = ITEM_BYTES) -> int:
+    """Return how many items a caller asks for, if that many of ``item_bytes`` can be made."""
+    if (count := as_int(name, value)) < 0:
+        raise ValueError(f"{name} must not be negative, got {count}")
+    check_count(name, count, item_bytes)
+    return count
 
 
 def batch_length(**lengths: int | None) -> int | None:

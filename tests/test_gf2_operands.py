@@ -1,8 +1,11 @@
 """The forms that LedaMultiplier takes and returns, and its errors."""
 
+import itertools
 import subprocess
 import sys
+import warnings
 
+import flint
 import galois
 import numpy as np
 import pytest
@@ -15,6 +18,7 @@ from pynq_pqc import (
     from_ledacrypt_bytes,
     to_ledacrypt_bytes,
 )
+from pynq_pqc.cores.gf2.presets import ring_size
 from pynq_pqc.reference.gf2 import multiply_ints
 
 P = 70
@@ -35,6 +39,12 @@ FORMS = {
     "int64 bits": lambda value: bits(value, np.int64),
     "uint64 bits": lambda value: bits(value, np.uint64),
     "GF2 bits": lambda value: galois.GF2(bits(value)),
+    "packed": lambda value: np.frombuffer(value.to_bytes(9, "little"), dtype=np.uint8),
+    "nmod_poly": lambda value: flint.nmod_poly(bits(value).tolist(), 2),
+    "fmpz_poly": lambda value: flint.fmpz_poly(bits(value).tolist()),
+    "fmpz_mod_poly": lambda value: flint.fmpz_mod_poly_ctx(2)(bits(value).tolist()),
+    "fq_default_poly": lambda value: flint.fq_default_poly_ctx(2)(bits(value).tolist()),
+    "nmod list": lambda value: [flint.nmod(bit, 2) for bit in bits(value).tolist()],
     "words": lambda value: np.array([value % 2**64, value >> 64], dtype=np.uint64),
 }
 
@@ -65,7 +75,7 @@ def test_the_result_has_the_form_of_the_first_operand(ring, name):
     assert_same(ring.dot([form(A), form(1)], [B, 5]), form(C ^ 5))
 
 
-@pytest.mark.parametrize("name", ["bits", "words"])
+@pytest.mark.parametrize("name", ["bits", "packed", "words"])
 def test_arrays_of_rows(ring, name):
     form = FORMS[name]
     a = np.stack([form(A), form(0), form(1)])
@@ -108,7 +118,19 @@ def test_an_empty_batch_needs_no_transfer(ring):
         (1.0, TypeError, "got float"),
         ("101", TypeError, "got str"),
         (None, TypeError, "got NoneType"),
-        ([[1], [1]], TypeError, r"a\[0\] must be"),
+        ([[1], [1]], TypeError, r"a\[0\] must be.*from_bits"),
+        ({3, 5}, TypeError, "from_indices"),
+        (np.full(9, 255, dtype=np.uint8), ValueError, "degree 71"),
+        (galois.GF2.Zeros(9), ValueError, r"length 70 \(bits\)"),
+        (flint.nmod_poly([1, 1], 3), ValueError, r"over GF\(2\), got one over Z/3"),
+        (flint.nmod_poly([0] * P + [1], 2), ValueError, "degree 70"),
+        (flint.fmpz_poly([1, 2]), ValueError, r"a\[1\] is not a bit"),
+        ([1, flint.fq_default_ctx(2, 3)(1)], ValueError, r"a\[1\].*over GF\(2\^3\)"),
+        (np.ma.masked_equal(bits(2), 1), ValueError, r"a\[1\] is masked"),
+        (np.ma.masked_equal(np.array([1, 2], dtype=object), 2), ValueError, r"a\[1\] is masked"),
+        (range(10**12), ValueError, "a makes a batch of 1000000000000, which is too long"),
+        (range(10**30), ValueError, "too long"),
+        (np.broadcast_to(bits(1), (10**12, P)), ValueError, "too long"),
     ],
 )
 def test_bad_operands_are_named(ring, a, error, cause):
@@ -119,7 +141,7 @@ def test_bad_operands_are_named(ring, a, error, cause):
 
 def test_another_field_is_refused(ring):
     field = galois.GF(3, compile="python-calculate")
-    for operand in (galois.Poly([1, 1], field=field), field.Zeros(P)):
+    for operand in (galois.Poly([1, 1], field=field), field.Zeros(P), field(1), [field(1)]):
         with pytest.raises(ValueError, match=r"over GF\(2\), got one over GF\(3\)"):
             ring.multiply(operand, 1)
 
@@ -133,7 +155,11 @@ def test_another_field_is_refused(ring):
         ({"p": 5, "category": 1, "n0": 2}, ValueError, "exactly one"),
         ({"category": 1}, ValueError, "together"),
         ({"category": 2, "n0": 2}, ValueError, "1, 3 or 5"),
-        ({"preset": "hqc_2"}, ValueError, "did you mean 'hqc_"),
+        ({"preset": "hqc_2"}, ValueError, "'hqc_2'. Valid: "),
+        ({"preset": "HQC-512"}, ValueError, "'HQC-512'. Valid: "),
+        ({"preset": "ledacrypt_2_3"}, ValueError, "'ledacrypt_2_3'. Valid: "),
+        ({"preset": "hcq-3"}, ValueError, "did you mean 'hqc_3'"),
+        ({"p": "bike_1"}, TypeError, "preset='bike_1'"),
         ({"p": 57637, "overlay": "leda_small"}, ValueError, "limit of 40973. Use overlay='leda'"),
         ({"p": 70000, "overlay": "leda"}, ValueError, "Use overlay='leda_large'"),
         ({"p": 10**12}, ValueError, "limit of 152267. No shipped overlay"),
@@ -143,6 +169,83 @@ def test_another_field_is_refused(ring):
 def test_bad_arguments_are_named(arguments, error, cause):
     with pytest.raises(error, match=cause):
         LedaMultiplier(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("p", "names"),
+    [
+        (17669, ["HQC-128", "hqc1", "hqc128", "HQC-1", " hqc 1 "]),
+        (35851, ["HQC-192", "hqc3"]),
+        (57637, ["HQC-256", "hqc_256"]),
+        (24659, ["BIKE-L3", "bikel3", "BIKE Level 3", "bike_3"]),
+        (8269, ["LEDAcrypt-1-3"]),
+    ],
+)
+def test_presets_have_other_libraries_names(p, names):
+    assert {ring_size(None, None, None, name) for name in names} == {p}
+
+
+def test_a_list_that_looks_like_bits_warns_before_any_work(ring, monkeypatch):
+    five = LedaMultiplier(5, overlay=ring.accelerator)
+    a = [1, 1, 0, 0, 0]
+    for operand in (a, tuple(a), list(np.array(a)), list(galois.GF2(a)), np.array(a, dtype=object)):
+        with pytest.warns(UserWarning, match="a is read as a batch of 5.*from_bits") as caught:
+            assert five.multiply(operand, 1) == a
+        assert caught[0].filename == __file__
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with monkeypatch.context() as patch:
+            patch.setattr(Accelerator, "run", None)
+            with pytest.raises(UserWarning, match="b is read as"):
+                five.multiply(3, a)
+        for call in (five.inverse, five.to_indices, lambda b: five.dot([b, b], [[2] * 5] * 2)):
+            with pytest.raises(UserWarning, match="from_bits"):
+                call(a)
+        assert five.multiply(five.from_bits(a), five.from_bits(a)) == 0b101
+        assert five.multiply([1, 1, 0, 0, 2], 1) == [1, 1, 0, 0, 2]
+        assert five.multiply(a[:4], 1) == a[:4]
+        assert five.multiply([b"\1"] * 5, 1) == [b"\1"] * 5
+
+
+def test_bits_and_positions(ring):
+    ones = [i for i in range(P) if A >> i & 1]
+    for form in FORMS.values():
+        assert ring.to_indices(form(A)) == ones
+    for given in (ones[::-1], set(ones), iter(ones), np.array(ones, dtype=np.uint16)):
+        assert ring.from_indices(given) == A
+    for given in (bits(A).tolist(), bits(A, bool).tolist(), bits(A), galois.GF2(bits(A))):
+        assert ring.from_bits(given) == ring.from_bits(list(given)) == A
+    trimmed = flint.nmod_poly([0, 1, 1, 0], 2).coeffs()
+    assert ring.from_bits(trimmed) == ring.multiply(1, trimmed) == 6
+    assert ring.from_bits([]) == ring.from_indices([]) == 0
+    assert ring.from_bits([[1], [0, 1]]) == ring.from_indices(np.array([[0], [1]])) == [1, 2]
+    assert ring.from_indices(ring.to_indices([0, A, B])) == [0, A, B]
+
+
+@pytest.mark.parametrize(
+    ("call", "given", "error", "cause"),
+    [
+        ("from_indices", [0, P], ValueError, r"indices\[1\] is out of range"),
+        ("from_indices", [[0], [-1]], ValueError, r"indices\[1\]\[0\] is out of range"),
+        ("from_indices", [5, 6, 5], ValueError, r"indices\[2\] repeats indices\[0\]"),
+        ("from_indices", [1, 0, 1], ValueError, "from_bits"),
+        ("from_indices", itertools.count(), ValueError, "more than the p = 70"),
+        ("from_indices", [1.0], TypeError, "got float"),
+        ("from_indices", np.array([True, False]), TypeError, "got bool"),
+        ("from_indices", galois.GF2([1, 0]), TypeError, r"over GF\(2\)"),
+        ("from_indices", flint.fmpz_poly([0, 1]), TypeError, "got fmpz_poly"),
+        ("from_indices", np.ma.masked_equal([1, 2], 2), ValueError, "masked"),
+        ("from_indices", 3, TypeError, "got int"),
+        ("from_bits", [1, 2], ValueError, r"bits\[1\] is not a bit.*from_indices"),
+        ("from_bits", range(10**30), ValueError, "at most p = 70"),
+        ("from_bits", [1.0], TypeError, "got float"),
+        ("from_bits", "101", TypeError, "got str"),
+        ("from_bits", [flint.nmod(1, 3)], ValueError, "over Z/3"),
+    ],
+)
+def test_bad_bits_and_positions_are_named(ring, call, given, error, cause):
+    with pytest.raises(error, match=cause):
+        getattr(ring, call)(given)
 
 
 def test_ledacrypt_byte_order():

@@ -3,6 +3,7 @@
 import random
 import sys
 
+import numpy as np
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from support import read_kat
@@ -153,6 +154,13 @@ def test_batches_broadcast(kem, keys):
         lambda: kem.decrypt(sk, []),
     ):
         assert empty() == [] and kem.last_run.cycles == 0
+
+
+def test_byte_strings_may_be_arrays(kem, keys):
+    pk, sk = (np.frombuffer(each, dtype=np.uint8) for each in keys)
+    expected = kem.encaps(keys[0], seed=SEED)
+    assert kem.encaps(np.stack([pk, pk]), seed=SEED) == [expected] * 2
+    assert kem.decaps(sk, np.frombuffer(expected[1], dtype=np.uint8)) == expected[0]
 
 
 def test_a_damaged_ciphertext(kem, keys):

@@ -50,7 +50,7 @@ def test_a_batch(value):
         (ROWS[None], ValueError, r"got shape \(1, 3, 4\)"),
         (np.ma.masked_equal(ROWS, 6), ValueError, r"pk\[1\]\[2\] is masked"),
         (np.ma.masked_equal(ROWS[0], 3), ValueError, r"pk\[3\] is masked"),
-        (range(10**10), TypeError, r"pk\[0\] must be bytes, got int"),
+        (range(10**30), ValueError, "too long for this machine"),
     ],
 )
 def test_errors_give_the_place(value, error, cause):

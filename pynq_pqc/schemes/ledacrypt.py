@@ -7,8 +7,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from ..batch import Batch, BytesLike
 from ..cores.gf2.driver import LedaMultiplier
 from ..cores.gf2.formats import (
+    BinaryPolynomial,
     Operands,
     from_ledacrypt_bytes,
     is_batch,
@@ -17,7 +19,7 @@ from ..cores.gf2.formats import (
 )
 from ..cores.gf2.timing import words_of
 from ..driver import OverlayLike, Scheme
-from ..operands import as_bytes, batch_length
+from ..operands import Bytes, as_bytes, length_of
 from .ledacrypt_decoder import decode
 from .ledacrypt_sampling import Sampler, uniform_error
 from .ledacrypt_sets import parameter_set
@@ -26,14 +28,13 @@ from .ledacrypt_sets import parameter_set
 MAX_CANDIDATES = 256
 
 Blocks = list[int]
-Named = tuple[str, bytes]
 
 
 class Ledacrypt(Scheme[LedaMultiplier]):
     """LEDAcrypt's key encapsulation and its textbook McEliece encryption, c = uG + e.
 
     The round-2 parameters are for research, not for protecting data. Every product in
-    GF(2)[x]/(x^p + 1) runs on the core. Any ``bytes`` argument may be a list, which gives a list.
+    GF(2)[x]/(x^p + 1) runs on the core. Any ``bytes`` argument may be a batch, which gives a list.
 
     >>> with Ledacrypt(category=1, n0=3) as kem:
     ...     pk, sk = kem.keygen()
@@ -61,86 +62,81 @@ class Ledacrypt(Scheme[LedaMultiplier]):
         self.public_key_bytes = (self.n0 - 1) * self.ciphertext_bytes
         self.message_bytes = (self.n0 - 1) * self.p // 8
 
-    def keygen(self, *, seed: Any = None) -> Any:
+    def keygen(self, *, seed: BytesLike | None = None) -> Any:
         """Return ``(pk, sk)``. ``seed`` has ``seed_bytes`` bytes, by default from the OS.
 
         A long-term key is not put to the reference's test of its decoding failure rate.
         """
         with self.driver.measure():
             seed = os.urandom(self.seed_bytes) if seed is None else seed
-            length, (seeds,) = _arguments(seed=(seed, self.seed_bytes))
-            found = [self._first_key(each) for _, each in seeds]
+            batch = Batch(seed=(seed, self.seed_bytes))
+            found = [self._first_key(each) for each in batch.column("seed")]
             keys = self._public_keys([blocks for _, blocks in found])
-            return _shaped(length, [(pk, sk) for pk, (sk, _) in zip(keys, found)])
+            return batch.shaped([(pk, sk) for pk, (sk, _) in zip(keys, found)])
 
-    def public_key(self, sk: Any) -> Any:
+    def public_key(self, sk: BytesLike) -> Any:
         """Return the public key that belongs to a secret key."""
         with self.driver.measure():
-            length, (sks,) = _arguments(sk=(sk, self.secret_key_bytes))
-            return _shaped(length, self._public_keys([self._expand(each) for _, each in sks]))
+            batch = Batch(sk=(sk, self.secret_key_bytes))
+            secrets = [self._expand(each) for each in batch.column("sk")]
+            return batch.shaped(self._public_keys(secrets))
 
-    def encaps(self, pk: Any, *, seed: Any = None) -> Any:
+    def encaps(self, pk: BytesLike, *, seed: BytesLike | None = None) -> Any:
         """Return ``(key, ciphertext)``: an error vector's hash, and its syndrome.
 
         The error comes from the OS. With ``seed``, it is the one that the reference code draws,
         which is not uniform: it leaves most of e_1 and every later block zero.
         """
         with self.driver.measure():
-            length, (pks, seeds) = _arguments(
-                pk=(pk, self.public_key_bytes), **self._optional_seed(seed)
-            )
-            keys, errors = [self._blocks(*each) for each in pks], self._errors(seed, seeds)
+            batch = Batch(pk=(pk, self.public_key_bytes), **self._optional_seed(seed))
+            keys, errors = self._column(batch, "pk"), self._errors(batch, seed)
             syndromes = self._syndromes(keys, errors)
             pairs = zip(errors, syndromes)
-            return _shaped(
-                length, [(self._hash(self._bytes(e)), self._bytes([s])) for e, s in pairs]
-            )
+            return batch.shaped([(self._hash(self._bytes(e)), self._bytes([s])) for e, s in pairs])
 
-    def decaps(self, sk: Any, ciphertext: Any) -> Any:
+    def decaps(self, sk: BytesLike, ciphertext: BytesLike) -> Any:
         """Return the key. An undecodable ciphertext gives an unrelated key, and no error."""
         with self.driver.measure():
-            length, (sks, received) = _arguments(
+            batch = Batch(
                 sk=(sk, self.secret_key_bytes), ciphertext=(ciphertext, self.ciphertext_bytes)
             )
-            syndromes = [self._blocks(*each) for each in received]
+            syndromes = self._column(batch, "ciphertext")
             results = []
-            for (_, secret), (_, raw), checks, syndrome in zip(
-                sks, received, self._checks(sks), syndromes
-            ):
+            for (secret, raw), checks, syndrome in zip(batch.rows, self._checks(batch), syndromes):
                 # The public checks are the secret ones divided by the last of them.
                 error = self._decode(checks, self.driver.multiply(checks[-1], syndrome[0]))
                 results.append(self._hash(self._bytes(error) if error else secret + raw))
-            return _shaped(length, results)
+            return batch.shaped(results)
 
-    def encrypt(self, pk: Any, message: Any, *, seed: Any = None) -> Any:
+    def encrypt(self, pk: BytesLike, message: BytesLike, *, seed: BytesLike | None = None) -> Any:
         """Return c = uG + e as n0 polynomials. u is ``message``, read as little-endian bits.
 
         G is systematic, so c shows all but a few bits of the message: this is the operation that
         LEDAcrypt's CCA2 conversion wraps. ``seed`` is as for ``encaps``.
         """
         with self.driver.measure():
-            length, (pks, messages, seeds) = _arguments(
+            batch = Batch(
                 pk=(pk, self.public_key_bytes),
                 message=(message, self.message_bytes),
                 **self._optional_seed(seed),
             )
-            numbers = [int.from_bytes(each, "little") for _, each in messages]
+            numbers = [int.from_bytes(each, "little") for each in batch.column("message")]
             mask = (1 << self.p) - 1
             us = [[u >> i * self.p & mask for i in range(self.n0 - 1)] for u in numbers]
-            keys = [self._blocks(*each) for each in pks]
-            words = self._encode(keys, us, self._errors(seed, seeds))
-            return _shaped(length, [self._bytes(c) for c in words])
+            words = self._encode(self._column(batch, "pk"), us, self._errors(batch, seed))
+            return batch.shaped([self._bytes(c) for c in words])
 
-    def decrypt(self, sk: Any, ciphertext: Any) -> Any:
+    def decrypt(self, sk: BytesLike, ciphertext: BytesLike) -> Any:
         """Return the message, or raise ``ValueError`` if the ciphertext does not decode."""
         with self.driver.measure():
-            length, (sks, received) = _arguments(
+            batch = Batch(
                 sk=(sk, self.secret_key_bytes),
                 ciphertext=(ciphertext, self.n0 * self.ciphertext_bytes),
             )
-            words = [self._blocks(*each) for each in received]
+            words = self._column(batch, "ciphertext")
             results = []
-            for (name, _), checks, c in zip(received, self._checks(sks), words):
+            for index, (checks, c) in enumerate(zip(self._checks(batch), words)):
+                name = batch["ciphertext"].label(index)
                 error = self._decode(checks, self.driver.dot(checks, c))
                 if error is None:
                     raise ValueError(f"{name} does not decode: it is damaged, or for another key")
@@ -148,15 +144,17 @@ class Ledacrypt(Scheme[LedaMultiplier]):
                 if u >> 8 * self.message_bytes:
                     raise ValueError(f"{name} holds more than {self.message_bytes} bytes")
                 results.append(u.to_bytes(self.message_bytes, "little"))
-            return _shaped(length, results)
+            return batch.shaped(results)
 
-    def syndrome(self, pk: bytes, e: Sequence[Any]) -> int:
+    def syndrome(self, pk: Bytes, e: Sequence[BinaryPolynomial]) -> int:
         """Return the sum of M_i e_i, plus the last e_i, for n0 polynomials of any weight."""
         with self.driver.measure():
             key = self._blocks("pk", as_bytes("pk", pk, self.public_key_bytes))
             return self._syndromes([key], [self._vector("e", e, self.n0)])[0]
 
-    def encode(self, pk: bytes, u: Sequence[Any], e: Sequence[Any]) -> Blocks:
+    def encode(
+        self, pk: Bytes, u: Sequence[BinaryPolynomial], e: Sequence[BinaryPolynomial]
+    ) -> Blocks:
         """Return the n0 polynomials of c = uG + e, given the n0 - 1 of u and the n0 of e."""
         with self.driver.measure():
             key = self._blocks("pk", as_bytes("pk", pk, self.public_key_bytes))
@@ -191,10 +189,10 @@ class Ledacrypt(Scheme[LedaMultiplier]):
         quotients = (self.driver.multiply(x, blocks[:-1]) for x, blocks in zip(inverses, secrets))
         return [self._bytes(self._transposed(each)) for each in quotients]
 
-    def _checks(self, sks: list[Named]) -> list[Blocks]:
+    def _checks(self, batch: Batch) -> list[Blocks]:
         """Return each key's sparse parity checks. A key that is repeated is expanded once."""
-        checks = {sk: self._transposed(self._expand(sk)) for sk in {sk for _, sk in sks}}
-        return [checks[sk] for _, sk in sks]
+        checks = {sk: self._transposed(self._expand(sk)) for sk in set(batch.column("sk"))}
+        return [checks[sk] for sk in batch.column("sk")]
 
     def _decode(self, checks: Blocks, syndrome: int) -> Blocks | None:
         return decode(checks, syndrome, self.p, self.parameters.t, self.driver.dot)
@@ -207,13 +205,13 @@ class Ledacrypt(Scheme[LedaMultiplier]):
         lasts = self._syndromes(keys, [[*u, e[-1]] for u, e in zip(us, errors)])
         return [[*(x ^ y for x, y in zip(u, e)), last] for u, e, last in zip(us, errors, lasts)]
 
-    def _optional_seed(self, seed: Any) -> dict[str, tuple[Any, int]]:
-        return {"seed": (b"", 0) if seed is None else (seed, self.seed_bytes)}
+    def _optional_seed(self, seed: BytesLike | None) -> dict[str, tuple[object, int]]:
+        return {} if seed is None else {"seed": (seed, self.seed_bytes)}
 
-    def _errors(self, seed: Any, seeds: list[Named]) -> list[Blocks]:
+    def _errors(self, batch: Batch, seed: BytesLike | None) -> list[Blocks]:
         if seed is None:
-            return [uniform_error(self.parameters) for _ in seeds]
-        return [Sampler(self.parameters, each).error() for _, each in seeds]
+            return [uniform_error(self.parameters) for _ in range(batch.size)]
+        return [Sampler(self.parameters, each).error() for each in batch.column("seed")]
 
     def _transposed(self, blocks: Blocks) -> Blocks:
         """Replace x by 1/x, which reverses all the coefficients but the first."""
@@ -224,6 +222,10 @@ class Ledacrypt(Scheme[LedaMultiplier]):
 
     def _bytes(self, blocks: Blocks) -> bytes:
         return b"".join(to_ledacrypt_bytes(block, self.p) for block in blocks)
+
+    def _column(self, batch: Batch, name: str) -> list[Blocks]:
+        label = batch[name].label
+        return [self._blocks(label(i), each) for i, each in enumerate(batch.column(name))]
 
     def _blocks(self, name: str, data: bytes) -> Blocks:
         size = self.ciphertext_bytes
@@ -238,29 +240,6 @@ class Ledacrypt(Scheme[LedaMultiplier]):
     def _vector(self, name: str, value: Any, count: int) -> Blocks:
         if not is_batch(value):
             raise TypeError(f"{name} must be a list of {count} polynomials, not a single one")
-        if len(value) != count:
-            raise ValueError(f"{name} must have {count} polynomials, got {len(value)}")
+        if (length := length_of(value)) != count:
+            raise ValueError(f"{name} must have {count} polynomials, got {length}")
         return to_ints(Operands(name, value, self.p).words())
-
-
-def _arguments(**given: tuple[Any, int]) -> tuple[int | None, list[list[Named]]]:
-    """Check byte strings against their sizes, and repeat single ones to the batch's length."""
-    lengths = {
-        name: len(value) if isinstance(value, (list, tuple)) else None
-        for name, (value, _) in given.items()
-    }
-    length = batch_length(**lengths)
-    columns = []
-    for name, (value, size) in given.items():
-        if lengths[name] is None:
-            columns.append(
-                [(name, as_bytes(name, value, size))] * (1 if length is None else length)
-            )
-        else:
-            labels = (f"{name}[{i}]" for i in range(len(value)))
-            columns.append([(label, as_bytes(label, x, size)) for label, x in zip(labels, value)])
-    return length, columns
-
-
-def _shaped(length: int | None, results: list[Any]) -> Any:
-    return results[0] if length is None else results

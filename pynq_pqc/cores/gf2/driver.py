@@ -2,31 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...buffers import BufferPair
 from ...driver import Driver, OverlayLike
-from ...operands import batch_length
+from ...operands import batch_length, length_of, shaped
+from ...packing import bits_to_words, words_to_bits
 from ...protocol import Transfer, Words
 from ...reference import gf2 as reference
 from ...registry import Parameters
 from . import inversion
 from .commands import Op, Request
-from .formats import Form, Operands, is_batch, to_ints
+from .formats import BinaryPolynomials, Form, Operands, is_batch, to_ints
+from .positions import Bits, Positions, read_bits, read_positions
 from .presets import ring_size
 from .timing import words_of
+
+# A list of polynomials, or a batch of such lists.
+Vectors = Sequence[BinaryPolynomials] | NDArray[Any]
 
 
 class LedaMultiplier(Driver):
     """Products in GF(2)[x]/(x^p + 1), the ring of LEDAcrypt, BIKE and HQC.
 
     Give ``p``, or LEDAcrypt's ``category`` and ``n0``, or a ``preset`` such as ``"bike_1"``.
-    A polynomial is an ``int`` (bit i is x^i), a ``galois.Poly``, ceil(p/8) little-endian bytes, or
-    a NumPy array of p bits or of ceil(p/64) ``uint64`` words, lowest first. A batch is a list of
-    them or a 2-D array. A result has the form of the first operand.
+    A polynomial is an ``int`` (bit i is x^i), one of galois or FLINT, ceil(p/8) little-endian
+    bytes, or a NumPy array of those bytes, of p bits or of ceil(p/64) ``uint64`` words, lowest
+    first. A batch is a list of them or a 2-D array, so a list of bits needs ``from_bits``. A result
+    has the form of the first operand.
 
     >>> with LedaMultiplier(p=5, overlay="leda_small") as ring:
     ...     bin(ring.multiply(0b10011, 0b00010)), ring.multiply([1, 2, 4], 3)
@@ -52,14 +59,14 @@ class LedaMultiplier(Driver):
         self._buffers = BufferPair()
         super().__init__(overlay, backend, verify, self._too_small)
 
-    def multiply(self, a: Any, b: Any) -> Any:
+    def multiply(self, a: BinaryPolynomials, b: BinaryPolynomials) -> Any:
         """Return a * b. A single operand is multiplied by each one of a batch."""
         with self.measure():
             left, right = Operands("a", a, self.p), Operands("b", b, self.p)
             length = batch_length(a=left.length, b=right.length)
-            return _shaped(length, self._multiply(left, right, left.form))
+            return shaped(length, self._multiply(left, right, left.form))
 
-    def dot(self, a_list: Any, b_list: Any) -> Any:
+    def dot(self, a_list: Vectors, b_list: Vectors) -> Any:
         """Return the sum of a_list[i] * b_list[i], which is added up on chip.
 
         Either list may be a batch of lists, or a 3-D array, for a batch of sums.
@@ -78,9 +85,9 @@ class LedaMultiplier(Driver):
             form = left[0].form if left else Operands("a_list", [], self.p).form
             results = form.results(count, self.p)
             results[:] = form.convert(self._dots(sums), self.p)
-            return _shaped(length, results)
+            return shaped(length, results)
 
-    def inverse(self, a: Any) -> Any:
+    def inverse(self, a: BinaryPolynomials) -> Any:
         """Return 1/a. p must be a prime with 2 as a primitive root, as in LEDAcrypt and BIKE."""
         with self.measure():
             inversion.check_p(self.p)
@@ -96,14 +103,35 @@ class LedaMultiplier(Driver):
                     products = self._reference(inverses, rows[part])
                     self._compare("inverse", products, [1] * len(inverses))
                 results[part] = operands.form.convert(inverses, self.p)
-            return _shaped(operands.length, results)
+            return shaped(operands.length, results)
+
+    def from_bits(self, bits: Bits) -> Any:
+        """Return, as an ``int``, the polynomial with up to p coefficients, lowest degree first."""
+        rows, length = read_bits("bits", bits, self.p)
+        return shaped(length, [to_ints(bits_to_words(row[None]))[0] for row in rows])
+
+    def from_indices(self, indices: Positions | Sequence[Positions]) -> Any:
+        """Return, as an ``int``, the sum of x^i over distinct positions i in [0, p)."""
+        lists, length = read_positions("indices", indices, self.p)
+        results = []
+        for positions in lists:
+            bits = np.zeros((1, self.p), dtype=np.uint8)
+            bits[0, positions] = 1
+            results += to_ints(bits_to_words(bits))
+        return shaped(length, results)
+
+    def to_indices(self, a: BinaryPolynomials) -> Any:
+        """Return the positions of a polynomial's ones, in rising order."""
+        operands = Operands("a", a, self.p)
+        bits = (words_to_bits(row[None], self.p) for row in operands.words())
+        return shaped(operands.length, [np.flatnonzero(each).tolist() for each in bits])
 
     def _settings(self) -> dict[str, object]:
         return {"p": self.p}
 
     def _too_small(self, parameters: Parameters) -> str | None:
         limit = parameters["max_p"]
-        return f"p = {self.p} is past its limit of {limit}" if self.p > limit else None
+        return f"p = {self.p} is past max_p, its limit of {limit}" if self.p > limit else None
 
     def _request(self, commands: int, operands: int) -> Request:
         return Request(self.parameters, self.p, commands, operands, self._buffers)
@@ -160,7 +188,7 @@ class LedaMultiplier(Driver):
         if not is_batch(value):
             raise TypeError(f"{name} must be a list or 2-D array of polynomials, not a single one")
         stacked = isinstance(value, np.ndarray) and value.ndim == 3
-        if not (stacked or (len(value) and all(map(is_batch, value)))):
+        if not (stacked or (length_of(value) and all(map(is_batch, value)))):
             return [Operands(name, value, self.p)], None
         return [Operands(f"{name}[{i}]", each, self.p) for i, each in enumerate(value)], len(value)
 
@@ -204,7 +232,3 @@ class LedaMultiplier(Driver):
                     pairs[0, 1, 0] = 1
                 pairs[carried:, 0], pairs[carried:, 1] = a, b
             yield request.transfer()
-
-
-def _shaped(length: int | None, results: Any) -> Any:
-    return results[0] if length is None else results

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...errors import unknown
+from ...errors import plain_name, unknown_set
 from ...operands import as_int
-from ...tomlfile import canonical
 
 # p by (category, n0), as in the published test vectors.
 LEDACRYPT = {
@@ -28,6 +27,12 @@ PRESETS = {
     **{f"ledacrypt_{category}_{n0}": p for (category, n0), p in LEDACRYPT.items()},
     **{f"bike_{level}": p for level, p in BIKE.items()},
     **{f"hqc_{level}": p for level, p in HQC.items()},
+}
+# Other libraries name BIKE's sets by level, and HQC's by bits of security.
+_SPELLINGS = {
+    **{plain_name(name): p for name, p in PRESETS.items()},
+    **{f"bike{word}{level}": p for level, p in BIKE.items() for word in ("l", "level")},
+    **{f"hqc{96 + 32 * level}": p for level, p in HQC.items()},
 }
 
 
@@ -60,8 +65,9 @@ def ring_size(p: Any, category: Any, n0: Any, preset: Any) -> int:
             raise ValueError("give category= (1, 3 or 5) and n0= (2, 3 or 4) together")
         return ledacrypt_p(category, n0)
     if preset is not None:
-        name = canonical(str(preset)).replace("bike_l", "bike_")
-        if name not in PRESETS:
-            raise ValueError(unknown("preset", preset, PRESETS))
-        return PRESETS[name]
+        if (size := _SPELLINGS.get(plain_name(str(preset)))) is None:
+            raise ValueError(unknown_set("preset", preset, PRESETS))
+        return size
+    if isinstance(p, str) and plain_name(p) in _SPELLINGS:
+        raise TypeError(f"p must be an integer, got str; a name goes in preset={p!r}")
     return checked_p(p)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...packing import word_count
 from ...registry import Parameters
 from .spec import row_bits
 
@@ -10,7 +11,7 @@ MIN_ROWS = 3
 
 def words_of(p: int) -> int:
     """The 64-bit words of an operand."""
-    return -(-p // 64)
+    return word_count(p)
 
 
 def compute_cycles(parameters: Parameters, p: int) -> int:
