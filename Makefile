@@ -7,7 +7,7 @@ BIN := .venv/bin
 WITH_TOOLS = PATH="$$PWD/$(BIN):$$($(BIN)/pynq-pqc setup --print-path)"
 PYTEST = $(WITH_TOOLS) $(BIN)/python -m pytest -n $(JOBS) --dist worksteal
 
-.PHONY: demo test lint soak faults netlists venv venv-dev test-tools
+.PHONY: demo test lint estimates soak faults netlists venv venv-dev test-tools
 .NOTPARALLEL:
 
 demo: venv
@@ -24,6 +24,11 @@ lint: venv-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python scripts/lint_rtl.py
+	$(BIN)/python scripts/estimates.py --check
+
+estimates: venv-dev
+	@$(BIN)/pynq-pqc setup verilator yosys
+	$(BIN)/python scripts/estimates.py $(ARGS)
 
 soak: test-tools
 	$(BIN)/python scripts/soak_gf2.py

@@ -7,6 +7,7 @@ import pytest
 from pynq_pqc import load_overlay
 from pynq_pqc.cores import CORE_IDS
 from pynq_pqc.overlay import parse_overlay
+from pynq_pqc.tools import area
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -43,3 +44,9 @@ def small(core):
 def custom(core, **parameters):
     """An overlay of one core."""
     return parse_overlay(f"custom_{core}", {"cores": {core: parameters}})
+
+
+def estimate_of(overlay, part=area.TOP):
+    """The recorded estimate of an overlay or its name; skips the test if it is stale."""
+    overlay = load_overlay(overlay)
+    return area.recorded(overlay, part) or pytest.skip(f"needs `make estimates` for {overlay.name}")

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import small
+from support import estimate_of, small
 
 from pynq_pqc import load_overlay, shipped_overlays
 from pynq_pqc.bench.page import write_page
@@ -15,7 +15,6 @@ from pynq_pqc.cores.gf2.presets import LEDACRYPT_SIZES
 from pynq_pqc.reference import gf2 as reference
 from pynq_pqc.reference.gf2x import Gf2x
 from pynq_pqc.report import Highlight, Report, Table
-from pynq_pqc.tools import area
 from pynq_pqc.tools.locate import find_tool
 
 SMALL = str(small("gf2").path)
@@ -93,11 +92,8 @@ def test_area(capsys, tmp_path):
 
 
 @pytest.mark.parametrize("name", shipped_overlays())
-def test_a_shipped_overlay_has_a_current_estimate_that_meets_its_clock(name):
-    overlay = load_overlay(name)
-    estimate = area.recorded(overlay)
-    assert estimate, f"run `pynq-pqc area {name} --record`"
-    assert overlay.clock_mhz <= estimate.mhz
+def test_a_shipped_overlays_estimate_meets_its_clock(name):
+    assert load_overlay(name).clock_mhz <= estimate_of(name).mhz
 
 
 @pytest.mark.parametrize(
@@ -110,7 +106,7 @@ def test_a_shipped_overlay_has_a_current_estimate_that_meets_its_clock(name):
     ],
 )
 def test_budgets(name, lut, ff, bram36, dsp):
-    found = area.recorded(load_overlay(name))
+    found = estimate_of(name)
     assert found.lut <= lut and found.ff <= ff and found.bram36 <= bram36 and found.dsp <= dsp
 
 

@@ -6,13 +6,12 @@ import random
 import numpy as np
 import pytest
 from he_cases import SQUARE, SQUARE_MODULUS, SQUARE_RESIDUE, UNDER_2_52, cases, draw, flint_product
-from support import custom, small
+from support import custom, estimate_of, small
 
 from pynq_pqc import Accelerator, HEMultiplier, load_overlay
 from pynq_pqc.cores.he import checks
 from pynq_pqc.cores.he.spec import tree_cycles
 from pynq_pqc.reference import he as reference
-from pynq_pqc.tools import area
 
 slow = pytest.mark.slow
 # The budgets: batched cycles at n = 512 and 2048, then LUT, BRAM36 and DSP.
@@ -67,8 +66,7 @@ def test_batched_cycles_are_within_budget(shipped, size):
 @pytest.mark.parametrize("name", AREA)
 def test_recorded_estimates_are_within_budget(name):
     overlay = load_overlay(name)
-    estimate = area.recorded(overlay)
-    assert estimate, f"run `pynq-pqc area {name} --record`"
+    estimate = estimate_of(overlay)
     used = (estimate.lut, estimate.bram36, estimate.dsp)
     assert all(each <= limit for each, limit in zip(used, AREA[name])), used
     assert estimate.mhz >= overlay.clock_mhz == 142.86

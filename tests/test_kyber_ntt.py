@@ -7,15 +7,14 @@ import re
 import numpy as np
 import pytest
 from kyber_py.polynomials.polynomials import PolynomialRing
-from support import custom, shared, small
+from support import custom, estimate_of, shared, small
 
-from pynq_pqc import Accelerator, AcceleratorError, KyberNTT, VerificationError, load_overlay
+from pynq_pqc import Accelerator, AcceleratorError, KyberNTT, VerificationError
 from pynq_pqc.cores.kyber import checks, wire
 from pynq_pqc.reference import kyber as reference
 from pynq_pqc.reference import kyber_galois
 from pynq_pqc.reference.kyber import N, Q
 from pynq_pqc.schemes.mlkem_coding import decode
-from pynq_pqc.tools import area
 
 SHIPPED = ["kyber", "kyber_alpha", "kyber_beta", "kyber_gamma"]
 INVERTING = ["kyber", "kyber_gamma"]
@@ -278,8 +277,7 @@ def test_cycles_a_product(kyber):
     ],
 )
 def test_recorded_estimates_are_within_budget(name, part, lut, dsp, bram36, mhz):
-    found = area.recorded(load_overlay(name), part)
-    assert found, f"run `pynq-pqc area {name} --record`"
+    found = estimate_of(name, part)
     assert found.lut <= lut and found.dsp <= dsp and found.bram36 <= bram36 and found.mhz >= mhz
 
 

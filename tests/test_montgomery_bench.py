@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from support import estimate_of
 
 from pynq_pqc import load_overlay
 from pynq_pqc.bench import montgomery
@@ -24,8 +25,7 @@ BUDGETS = {
 @pytest.mark.parametrize("name", montgomery.SHIPPED)
 def test_the_recorded_estimate_is_inside_the_budget(name):
     overlay, (dsp, lut, mhz) = load_overlay(name), BUDGETS[name]
-    core, top = (area.recorded(overlay, part) for part in (*overlay.cores, area.TOP))
-    assert core and top, f"run `pynq-pqc area {name} --record`"
+    core, top = (estimate_of(overlay, part) for part in (*overlay.cores, area.TOP))
     assert core.dsp <= dsp and core.lut <= lut and core.bram36 <= 32
     assert mhz <= overlay.clock_mhz <= min(core.mhz, top.mhz)
 
@@ -34,7 +34,7 @@ def test_the_deep_split_is_recorded_at_every_width():
     variants = montgomery.deep_variants()
     assert [each.cores["montgomery"]["width"] for each in variants] == [192, 224, 384, 512]
     for overlay in variants:
-        assert area.recorded(overlay, "montgomery").mhz >= overlay.clock_mhz
+        assert estimate_of(overlay, "montgomery").mhz >= overlay.clock_mhz
 
 
 def test_the_quick_report_has_the_paper_and_gmp():

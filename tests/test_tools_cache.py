@@ -9,7 +9,7 @@ import pytest
 from pynq_pqc import ToolError
 from pynq_pqc.tools.cache import cached
 from pynq_pqc.tools.process import run_tool
-from pynq_pqc.tools.yosys import Design, read_area
+from pynq_pqc.tools.yosys import read_area
 
 BUILDER = """
 import os, sys, time
@@ -68,11 +68,3 @@ def test_area_counts_every_lut():
     assert (area.lut, area.ff, area.bram36, area.dsp, area.mhz) == (12, 7, 1.5, 0, 142.86)
     with pytest.raises(ToolError, match="LDCE"):
         read_area({"LDCE": 1}, "Del = 1", "0.69")
-
-
-def test_a_design_digest_follows_code_and_not_comments():
-    def digest(text):
-        return Design({"a.sv": text}, "a").digest()
-
-    assert digest("assign a = b; // one") == digest("/* two */ assign a=b;")
-    assert digest("assign a = b;") != digest("assign a = c;")

@@ -8,10 +8,14 @@ from __future__ import annotations
 from importlib import import_module
 from typing import cast
 
+from ..registry import CORE_IDS
 from ..report import Report
 from .common import Options
 
-BENCHMARKS = ("gf2", "kyber", "montgomery", "saber", "he", "bundle")
+# A core is measured by the benchmark of its own name, unless it is listed here.
+_MEASURED_WITH = {"ecc": "montgomery", "saber_processor": "saber"}
+BENCHMARK_OF = {core: _MEASURED_WITH.get(core, core) for core in CORE_IDS}
+BENCHMARKS = (*dict.fromkeys(BENCHMARK_OF.values()), "bundle")
 
 
 def run_benchmark(name: str, options: Options) -> Report:

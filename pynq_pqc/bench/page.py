@@ -1,15 +1,30 @@
-"""The results page: every benchmark's report, and charts of their highlights."""
+"""The results page: every benchmark's report, and charts of their highlights.
+
+``results.json`` keeps each section's highlights and a hash of what it measured, so that one
+section can be rewritten alone.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from ..errors import ToolError
+from ..overlay import load_overlay, shipped_overlays
 from ..report import Highlight, Report, format_cell
+from ..tools import area
+from ..tools.cache import digest
+from . import BENCHMARK_OF, BENCHMARKS
 
 PAGE = "results.md"
+INDEX = "results.json"
+EXPLORER = "explore"
+SECTIONS = (*BENCHMARKS, EXPLORER)
 CHARTS = {
     "paper": "Speed against the papers",
     "software": "Speed against software on one CPU core",
@@ -33,14 +48,67 @@ def check_can_draw() -> None:
 
 def write_page(reports: Sequence[Report], label: str, folder: Path) -> Path:
     """Write the page and its charts into ``folder``; ``label`` says where the cycles came from."""
+    bars = [each for report in reports for each in report.highlights]
+    return _write(folder, bars, label, [report.markdown() for report in reports])
+
+
+def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path:
+    """Replace the named sections of the page in ``folder``, keep the others and redraw the charts.
+
+    The charts show only the sections that are of today's RTL and have this ``label``.
+    """
+    index, page = _index(folder), folder / PAGE
+    old = re.split(r"^(?=## )", page.read_text("utf-8"), flags=re.M) if page.is_file() else []
+    texts = {text.splitlines()[0].removeprefix("## "): text.strip() for text in old[1:]}
+    for name, report in reports.items():
+        texts[report.title] = report.markdown()
+        highlights = [asdict(each) for each in report.highlights]
+        index[name] = {"title": report.title, "label": label, "rtl": _rtl(name), "bars": highlights}
+    index = {name: index[name] for name in SECTIONS if index.get(name, {}).get("title") in texts}
+    bars, left_out = [], []
+    for name, entry in index.items():
+        if (entry["rtl"], entry["label"]) == (_rtl(name), label):
+            bars += [Highlight(**each) for each in entry["bars"]]
+        else:
+            left_out.append(entry["title"])
+    sections = [texts[entry["title"]] for entry in index.values()]
+    if left_out:
+        note = "From earlier RTL or another backend, and so not in the charts"
+        sections.insert(0, f"{note}: {'; '.join(left_out)}.")
+    (folder / INDEX).write_text(json.dumps(index, indent=1) + "\n", "utf-8")
+    return _write(folder, bars, label, sections)
+
+
+def outdated(folder: Path) -> list[str]:
+    """Return the sections that the page lacks, or whose RTL or estimates have changed since."""
+    index = _index(folder)
+    return [name for name in SECTIONS if index.get(name, {}).get("rtl") != _rtl(name)]
+
+
+def _index(folder: Path) -> dict[str, Any]:
+    file = folder / INDEX
+    return dict(json.loads(file.read_text("utf-8"))) if file.is_file() else {}
+
+
+def _rtl(section: str) -> str:
+    """Hash the shipped overlays that a section measures, and their current estimates."""
+    name = "gf2" if section == EXPLORER else section
+    state = []
+    for overlay in map(load_overlay, shipped_overlays()):
+        first, *others = overlay.cores
+        if name == ("bundle" if others else BENCHMARK_OF[first]):
+            estimates = [area.recorded(overlay, part) for part in area.recorded_parts(overlay)]
+            state.append((area.design_of(overlay).digest(), estimates))
+    return digest(state)
+
+
+def _write(folder: Path, highlights: Sequence[Highlight], label: str, body: Sequence[str]) -> Path:
     parts = [_INTRODUCTION]
     for against, title in CHARTS.items():
-        bars = [each for report in reports for each in report.highlights if each.against == against]
-        if bars:
+        if bars := [each for each in highlights if each.against == against]:
             _draw(bars, f"{title} ({label})", folder / f"results-{against}.png")
             parts.append(f"![{title}](results-{against}.png)")
-    parts += [report.markdown() for report in reports]
-    (folder / PAGE).write_text("\n\n".join(parts) + "\n", "utf-8")
+    (folder / PAGE).write_text("\n\n".join([*parts, *body]) + "\n", "utf-8")
     return folder / PAGE
 
 

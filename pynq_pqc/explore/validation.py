@@ -15,12 +15,13 @@ from ..cores.gf2.presets import LEDACRYPT_SIZES
 from ..overlay import load_overlay
 from ..paths import data_dir
 from ..report import Cell, Report, Table
-from ..tools.area import recorded
+from ..tools.area import design_of, recorded
 from ..tools.yosys import Area
 from . import resources
 from .search import predict
 from .setting import LEGEND, Setting
 
+TITLE = "Design-space explorer"
 # The overlays with the paper's settings, and the parts on which the paper has them.
 PAPER = {"leda_paper_3": "Artix-7 12", "leda_paper_27": "Artix-7 200"}
 
@@ -38,6 +39,12 @@ class Point:
     rtl: str
     cycles: dict[int, tuple[int, float]]
     area: Area | None
+
+    @property
+    def current(self) -> bool:
+        """Whether it was measured on today's RTL. The report shows no other point."""
+        overlay = load_overlay(self.overlay) if self.overlay else self.setting.overlay()
+        return self.rtl == design_of(overlay).digest()
 
     @property
     def cycle_error(self) -> float:
@@ -89,7 +96,9 @@ def fit() -> tuple[dict[str, float], int]:
 
 def validation_report() -> Report:
     """Return the model's errors, and the paper's two settings beside the model of the paper."""
-    measured = points()
+    measured = [each for each in points() if each.current]
+    if not any(each.area and not each.fitted for each in measured):
+        return Report(TITLE, notes=["The model has not been checked against today's RTL."])
     held_out = [error for e in measured if not e.fitted and (error := e.lut_error) is not None]
     sizes = sorted({p for each in measured for p in each.cycles})
     notes = [
@@ -101,7 +110,7 @@ def validation_report() -> Report:
         "L = 1 or 3, which meets the ends of its published ranges within 2%. A speed-up is that "
         "model's cycles over the simulated latency, so below 1 is a loss.",
     ]
-    return Report("Design-space explorer", [_errors(measured), _paper(measured)], notes)
+    return Report(TITLE, [_errors(measured), _paper(measured)], notes)
 
 
 def _errors(measured: list[Point]) -> Table:

@@ -14,6 +14,7 @@ from ..overlay import Overlay
 from ..paths import data_dir
 from ..registry import core_spec
 from . import rtl
+from .elaboration import idle_modules
 from .yosys import Area, Design, estimate
 
 TOP = "top"
@@ -35,16 +36,24 @@ def measure(overlay: Overlay, part: str = TOP) -> Area:
 
 def recorded(overlay: Overlay, part: str = TOP) -> Area | None:
     """Return the recorded estimate of one part, if it is of exactly this RTL."""
-    entry = _records(overlay).get(part, {})
-    return Area(**entry) if entry.pop("rtl", None) == design_of(overlay, part).digest() else None
+    entry = _records(overlay).get(part)
+    if entry is None:
+        return None
+    current = design_of(overlay, part).digest(entry.pop("idle", "").split())
+    return Area(**entry) if entry.pop("rtl") == current else None
+
+
+def recorded_parts(overlay: Overlay) -> list[str]:
+    """Return the parts that have a recorded estimate, current or stale."""
+    return [part for part in _records(overlay) if part == TOP or part in overlay.cores]
 
 
 def record(overlay: Overlay, part: str, area: Area) -> None:
     """Keep an estimate in ``overlays/estimates``, where reports find it without Yosys."""
-    records = {
-        **_records(overlay),
-        part: {**asdict(area), "rtl": design_of(overlay, part).digest()},
-    }
+    design = design_of(overlay, part)
+    idle = idle_modules(design.sources, design.top, design.parameters)
+    entry = {**asdict(area), "rtl": design.digest(idle), "idle": " ".join(idle)}
+    records = {**_records(overlay), part: entry}
     _record_file(overlay).write_text(json.dumps(dict(sorted(records.items())), indent=2) + "\n")
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ..errors import ToolError
 from ..progress import say
 from .cache import cached, digest
+from .elaboration import used_code
 from .locate import find_tool
 from .process import run_tool
 from .rtl import write_sources
@@ -53,25 +54,27 @@ class Design:
     parameters: Mapping[str, int] = field(default_factory=dict)
     wide_luts: bool = False
 
-    def digest(self) -> str:
-        """Hash what decides the circuit, so comments and layout are left out."""
-        code = [
-            re.findall(r"\w+|\S", re.sub(r"//[^\n]*|/\*.*?\*/", " ", text, flags=re.DOTALL))
-            for text in self.sources.values()
+    def script(self) -> list[str]:
+        """Return the Yosys commands that synthesise it from ``files.f``."""
+        overrides = "".join(f" -G {name}={value}" for name, value in self.parameters.items())
+        return [
+            f"read_slang -j 1 --unroll-limit 1000000 --top {self.top}{overrides} -f files.f",
+            f"synth_xilinx -top {self.top} -family xc7 -flatten -noiopad -noclkbuf"
+            + ("" if self.wide_luts else " -nowidelut"),
         ]
-        return digest(code, self.top, dict(self.parameters), self.wide_luts)
+
+    def digest(self, idle: Collection[str] = ()) -> str:
+        """Hash what decides the circuit: the script, and the code that the top module uses.
+
+        Comments, layout and the modules ``idle``, which are never instantiated, are left out.
+        """
+        return digest(used_code(self.sources, self.top, idle), self.script())
 
 
 def run_synthesis(design: Design, work: Path, then: Sequence[str] = ()) -> str:
     """Synthesise in ``work``, run the Yosys commands ``then``, and return the log."""
     write_sources(design.sources, work)
-    overrides = "".join(f" -G {name}={value}" for name, value in design.parameters.items())
-    script = [
-        f"read_slang -j 1 --unroll-limit 1000000 --top {design.top}{overrides} -f files.f",
-        f"synth_xilinx -top {design.top} -family xc7 -flatten -noiopad -noclkbuf"
-        + ("" if design.wide_luts else " -nowidelut"),
-        *then,
-    ]
+    script = [*design.script(), *then]
     (work / "script.ys").write_text("\n".join(script) + "\n")
     command = [find_tool("yosys").path, "-q", "-l", "yosys.log", "-s", "script.ys"]
     run_tool(command, cwd=work, timeout=TIMEOUT_SECONDS, memory_gb=MEMORY_GB)
