@@ -32,13 +32,15 @@ module gf2_join #(
       assign tag_d   = tag_i;
       assign value_d = word_i;
     end else begin : g_level
+      logic [Lanes-1:0] carry_q;  // the last coefficient of the previous word's odd x odd
+
       assign tag_d = g_step[step-1].tag;
 
       for (genvar i = 0; i < Count / 2; i++) begin : g_pair
         logic [Lanes-1:0] odd_product, odd_before;
 
         if (i == 0) begin : g_carry
-          always_ff @(posedge clk_i) odd_before <= g_pair[Count/2-1].odd_product;
+          assign odd_before = carry_q;
         end else begin : g_shift
           assign odd_before = g_pair[i-1].odd_product;
         end
@@ -57,6 +59,8 @@ module gf2_join #(
           assign value_d[2*i+1] = even_product ^ odd_product ^ sum_product;
         end
       end
+
+      always_ff @(posedge clk_i) carry_q <= g_pair[Count/2-1].odd_product;
     end
 
     gf2_tag_stage #(
