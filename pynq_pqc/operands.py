@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence, Sized
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,17 +45,19 @@ def place(name: str, index: Sequence[Any]) -> str:
     return name + "".join(f"[{each}]" for each in index)
 
 
-def unmasked(name: str, array: NDArray[Any]) -> NDArray[Any]:
+def unmasked(name: str, array: Any) -> NDArray[Any]:
     """Return an array's values, and refuse a masked array that hides any."""
     if type(array) is np.ndarray or not is_instance(array, "numpy.ma", "MaskedArray"):
-        return array
+        return cast("NDArray[Any]", array)
     hidden = np.argwhere(np.ma.getmaskarray(array))
     if len(hidden):
         raise ValueError(
             f"{place(name, hidden[0])} is masked: give it a value, as with .filled(0), "
             "or leave it out"
         )
-    return np.ma.getdata(array)
+    # np.ma.getdata recurses without end over a galois array.
+    values: NDArray[Any] = np.asarray(array).view(array.baseclass)
+    return values
 
 
 def as_int(name: str, value: Any) -> int:

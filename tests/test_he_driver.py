@@ -61,6 +61,11 @@ def test_batches_and_broadcasting(he):
     assert he.multiply(np.empty((0, 3), dtype=int), x).shape == (0, 5)
 
 
+def test_a_short_list_is_padded(he):
+    assert he.multiply([1, 2], (3,)) == [3, 6, 0, 0, 0]
+    assert he.multiply([[], [0, 1]], [1, 2, 3]) == [[0] * 5, [0, 1, 2, 3, 0]]
+
+
 def test_a_shared_operand_is_sent_once_a_transfer(he):
     he.multiply([[1, 2, 3]] * 10, [4, 5, 6])
     assert he.last_run.words_in == 5 + 4 + 10 * 4
@@ -79,8 +84,8 @@ def test_a_long_batch_is_split(he, hardware, shared):
 @pytest.mark.parametrize(
     ("operand", "error", "message"),
     [
-        ([1, 2], ValueError, "b must have n = 3 coefficients, got 2"),
-        ([[1, 2, 3], [1, 2, 3, 4]], ValueError, r"b\[1\] must have n = 3"),
+        (np.array([1, 2]), ValueError, "b must have length 3, got 2"),
+        ([[1, 2, 3], [1, 2, 3, 4]], ValueError, r"b\[1\] must have at most n = 3"),
         ([[1, 2, 3]] * 3, ValueError, "a has 2, b has 3"),
         (np.zeros((2, 4), dtype=int), ValueError, "got 4"),
         (np.zeros((1, 2, 3), dtype=int), ValueError, "shape"),
@@ -120,6 +125,7 @@ def test_a_galois_operand_must_fit_the_ring(hardware):
     ("n", "q", "overlay", "error", "message"),
     [
         (2049, 7, None, ValueError, "limit of 2048"),
+        (8000, 2**40, "he_64", ValueError, "above max_n"),
         (8, 2**192 + 1, None, ValueError, r"limit of 2\^192"),
         (8, 2**64 + 1, "he_64", ValueError, r"limit of 2\^64. Use overlay='he_128'"),
         (0, 7, None, ValueError, "n must be at least 1"),

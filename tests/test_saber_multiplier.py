@@ -148,10 +148,10 @@ def test_a_secret_out_of_range_is_refused(saber, value):
 @pytest.mark.parametrize(
     ("a", "error", "message"),
     [
-        (ZERO[1:], ValueError, r"256 integers.*\(255,\)"),
+        (ZERO[1:], ValueError, "length 256, got 255"),
         (range(10**12), ValueError, "length"),
-        ([ZERO, ZERO[1:]], ValueError, "unequal lengths"),
-        ([[ZERO]], ValueError, r"\(1, 1, 256\)"),
+        ([ZERO, ZERO[1:]], ValueError, r"a\[1\] must have length 256"),
+        ([[ZERO]], ValueError, "or a batch of them, got a matrix"),
         ([ZERO] * 3, ValueError, "a has 3, s has 2"),
         ([0.0] * N, TypeError, "float"),
         ([True] * N, TypeError, "bool"),

@@ -8,7 +8,7 @@ from hashlib import shake_128
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import unknown
+from ..errors import plain_name, unknown_set
 from ..packing import pack_fields, unpack_fields
 
 Polynomials = NDArray[np.int64]
@@ -59,9 +59,9 @@ def find_level(name: str) -> Level:
     if not isinstance(name, str):
         raise TypeError(f"the level must be a name such as 'Saber', got {type(name).__name__}")
     for level in LEVELS:
-        if level.name.lower() == name.strip().lower():
+        if level.name.lower() == plain_name(name).removesuffix("kem"):
             return level
-    raise ValueError(unknown("Saber level", name, (level.name for level in LEVELS)))
+    raise ValueError(unknown_set("Saber level", name, (level.name for level in LEVELS)))
 
 
 def multiply(a: ArrayLike, s: ArrayLike) -> Polynomials:

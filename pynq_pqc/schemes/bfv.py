@@ -6,16 +6,19 @@ import math
 import random
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
+import numpy as np
+
+from ..algebra import as_residue, check_ring, is_polynomial
 from ..cores.he.driver import HEMultiplier
-from ..cores.he.formats import read_polynomial
-from ..cores.he.wire import from_words
 from ..driver import OverlayLike, Scheme
-from ..operands import as_int
+from ..errors import warn
+from ..operands import as_int, unmasked
+from ..polynomials import Coefficient, PolynomialLike, PolynomialReader
 
 Polynomial = tuple[int, ...]
+Message = Coefficient | PolynomialLike
 
 # An error coefficient is the difference of two sums of this many coin flips.
 _FLIPS = 3
@@ -39,8 +42,14 @@ class SecretKey(_Element):
     """The ternary polynomial s."""
 
 
+@dataclass(frozen=True)
 class Ciphertext(_Element):
-    """A pair (c0, c1) for which c0 + c1 s is close to q / t times the message."""
+    """A pair (c0, c1) for which c0 + c1 s is close to q / t times the message.
+
+    ``noise_bound`` bounds the distance. Without one, as in older pickles, it counts as fresh.
+    """
+
+    noise_bound: float | None = field(default=None, compare=False, repr=False)
 
 
 class BFV(Scheme[HEMultiplier]):
@@ -72,12 +81,15 @@ class BFV(Scheme[HEMultiplier]):
         if t < 2:
             raise ValueError(f"t must be at least 2, got {t}")
         # The noise is e1 + e2 s - e u. An error's variance is _FLIPS / 2 and a ternary's 2 / 3.
-        least = 2 * t * _DEVIATIONS * (math.isqrt(_FLIPS * (3 + 4 * n) // 6) + 1)
+        noise = _DEVIATIONS * (math.isqrt(_FLIPS * (3 + 4 * n) // 6) + 1)
+        least = 2 * t * noise
         if q < least:
             raise ValueError(
                 f"q = {q} leaves no room for noise: n = {n} and t = {t} need at least {least}"
             )
         super().__init__(HEMultiplier(n, q, overlay=overlay, backend=backend, verify=verify))
+        # Rounding the message adds up to 1/2 to each coefficient, which a product may line up.
+        self._fresh_bound = noise + math.sqrt(n) / 2
 
     def keygen(self, *, seed: int | None = None) -> tuple[PublicKey, SecretKey]:
         """Return ``(pk, sk)``. Randomness comes from the OS, unless a test passes ``seed``."""
@@ -88,7 +100,7 @@ class BFV(Scheme[HEMultiplier]):
             b = tuple(-each % self.q for each in self._sum(product, self._error(rng)))
             return PublicKey(self._setting, (b, a)), SecretKey(self._setting, (s,))
 
-    def encrypt(self, pk: PublicKey, message: Any, *, seed: int | None = None) -> Ciphertext:
+    def encrypt(self, pk: PublicKey, message: Message, *, seed: int | None = None) -> Ciphertext:
         """Encrypt a message, which is taken modulo ``t``."""
         rng = _generator(seed)
         with self.driver.measure():
@@ -96,33 +108,39 @@ class BFV(Scheme[HEMultiplier]):
             scaled = [_round(self.q * m, self.t) for m in self._plaintext("message", message)]
             first, second = self._times(key, self._ternary(rng))
             parts = self._sum(first, self._error(rng), scaled), self._sum(second, self._error(rng))
-            return Ciphertext(self._setting, parts)
+            return self._ciphertext(parts, self._fresh_bound)
 
     def add(self, a: Ciphertext, b: Ciphertext) -> Ciphertext:
         """Return an encryption of the sum of two messages. It needs no ring product."""
         with self.driver.measure():
             pairs = zip(self._parts("a", a, Ciphertext), self._parts("b", b, Ciphertext))
-            return Ciphertext(self._setting, tuple(self._sum(*pair) for pair in pairs))
+            parts = tuple(self._sum(*pair) for pair in pairs)
+            return self._ciphertext(parts, self._bound(a) + self._bound(b))
 
-    def multiply_plain(self, ciphertext: Ciphertext, plaintext: Any) -> Ciphertext:
+    def multiply_plain(self, ciphertext: Ciphertext, plaintext: Message) -> Ciphertext:
         """Return an encryption of the message times ``plaintext``, modulo x^n + 1 and ``t``."""
         with self.driver.measure():
             parts = self._parts("ciphertext", ciphertext, Ciphertext)
             # The noise grows with the size of the factor, so take its smallest form.
             factor = [_centre(each, self.t) for each in self._plaintext("plaintext", plaintext)]
-            return Ciphertext(self._setting, self._times(parts, factor))
+            bound = self._bound(ciphertext) * _gain(factor)
+            return self._ciphertext(self._times(parts, factor), bound)
 
     def decrypt(self, sk: SecretKey, ciphertext: Ciphertext) -> list[int]:
-        """Return the message's n coefficients. They are wrong once ``noise_budget`` is spent."""
+        """Return the message's n coefficients, with a warning if ``noise_budget`` is 0."""
         with self.driver.measure():
-            return [_round(self.t * each, self.q) % self.t for each in self._phase(sk, ciphertext)]
+            phase = self._phase(sk, ciphertext)
+        if not self._budget(phase, ciphertext):
+            warn(
+                "the noise budget is 0, so the decrypted message may be wrong: the ciphertext has "
+                "been through too much for this q and t, or sk is not its key"
+            )
+        return [_round(self.t * each, self.q) % self.t for each in phase]
 
     def noise_budget(self, sk: SecretKey, ciphertext: Ciphertext) -> int:
         """Return how many times the noise can still double. At 0, do not trust ``decrypt``."""
         with self.driver.measure():
-            phase = self._phase(sk, ciphertext)
-            noise = max(1, *(abs(_centre(self.t * each, self.q)) for each in phase))
-            return (self.q // (2 * noise)).bit_length() - 1
+            return self._budget(self._phase(sk, ciphertext), ciphertext)
 
     @property
     def _setting(self) -> tuple[int, int, int]:
@@ -140,12 +158,31 @@ class BFV(Scheme[HEMultiplier]):
 
     def _plaintext(self, name: str, value: Any) -> list[int]:
         """One integer is a constant polynomial, and a short list is padded with zeros."""
-        if isinstance(value, Integral):
-            value = [value]
-        length = min(len(value), self.n) if isinstance(value, Sized) else self.n
-        words = (self.t.bit_length() + 63) // 64
-        coefficients = from_words(read_polynomial(name, value, length, self.t, words))
-        return coefficients + [0] * (self.n - length)
+        if isinstance(value, np.ndarray) and value.ndim == 1:
+            value = unmasked(name, value)
+            check_ring(name, value, self.t, "t")
+            value = np.asarray(value).tolist()
+        elif _is_number(value):
+            value = [as_residue(name, value, self.t, "t")]
+        reader = PolynomialReader(self.n, self.t, "t", pad=True)
+        return [each % self.t for each in reader.read_one(name, value).tolist()]
+
+    def _ciphertext(self, parts: tuple[Polynomial, ...], bound: float) -> Ciphertext:
+        # A bound of q says all there is to say, and one that grew on would overflow a float.
+        return Ciphertext(self._setting, parts, min(bound, float(self.q)))
+
+    def _bound(self, ciphertext: Ciphertext) -> float:
+        return self._fresh_bound if ciphertext.noise_bound is None else ciphertext.noise_bound
+
+    def _budget(self, phase: Polynomial, ciphertext: Ciphertext) -> int:
+        """The key shows t times the noise only mod q, where a large noise may look small.
+
+        Noise that has wrapped is at least q less what is seen, so the bound can rule that out.
+        """
+        seen = max(1, *(abs(_centre(self.t * each, self.q)) for each in phase))
+        if self.t * self._bound(ciphertext) >= self.q - seen:
+            return 0
+        return (self.q // (2 * seen)).bit_length() - 1
 
     def _phase(self, sk: SecretKey, ciphertext: Ciphertext) -> Polynomial:
         (s,) = self._parts("sk", sk, SecretKey)
@@ -167,6 +204,23 @@ class BFV(Scheme[HEMultiplier]):
 
 def _generator(seed: int | None) -> random.Random:
     return random.SystemRandom() if seed is None else random.Random(as_int("seed", seed))
+
+
+def _is_number(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 0
+    return not (isinstance(value, Sized) or is_polynomial(value))
+
+
+def _gain(factor: Sequence[int]) -> float:
+    """Return the most by which a product with ``factor`` can multiply the noise's deviation.
+
+    That is its largest size at a root of x^n + 1: for a dense factor, far below the sum of its
+    coefficients' sizes, which would give up on ciphertexts that still decrypt.
+    """
+    n = len(factor)
+    twisted = np.array(factor, dtype=float) * np.exp(1j * np.pi * np.arange(n) / n)
+    return float(np.abs(np.fft.fft(twisted)).max())
 
 
 def _round(numerator: int, denominator: int) -> int:

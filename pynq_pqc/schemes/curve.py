@@ -6,11 +6,12 @@ import secrets
 from collections.abc import Iterable
 from typing import Any, overload
 
+from ..algebra import as_residue, is_flint_residue
 from ..cores.ecc.curves import named_curve
 from ..cores.ecc.driver import PointMultiplier
-from ..cores.montgomery.integers import Integers, as_batch, as_integer, read_integers
+from ..cores.montgomery.integers import Integers, as_batch, read_integers
 from ..driver import OverlayLike, Scheme
-from ..operands import as_int, batch_length
+from ..operands import as_count, batch_length
 from ..reference.ecc import Point
 
 
@@ -43,9 +44,7 @@ class Curve(Scheme[PointMultiplier]):
 
     def private_keys(self, count: int) -> list[int]:
         """Return ``count`` uniform scalars from the operating system's randomness."""
-        if as_int("count", count) < 0:
-            raise ValueError(f"count must not be negative, got {count}")
-        return [1 + secrets.randbelow(self.order - 1) for _ in range(count)]
+        return [1 + secrets.randbelow(self.order - 1) for _ in range(as_count("count", count))]
 
     @overload
     def public_keys(self, scalars: int) -> Point: ...
@@ -77,29 +76,31 @@ class Curve(Scheme[PointMultiplier]):
 
     def _multiply(self, scalars: Any, points: Any) -> Point | list[Point]:
         with self.driver.measure():
-            ks, k_count = read_integers("scalars", scalars, range(1, self.order), "[1, order)")
+            allowed = range(1, self.order)
+            ks, k_count = read_integers("scalars", scalars, allowed, "[1, order)", "order")
             bases, base_count = self._read_points(points)
             length = batch_length(scalars=k_count, points=base_count)
             products = self.driver.multiply(ks, bases)
         return products[0] if length is None else products
 
     def _read_points(self, points: Any) -> tuple[list[Point], int | None]:
-        items = as_batch(points)
+        items = as_batch(points, "points")
         if items is None:
             raise TypeError(
                 f"points must be a pair (x, y) or a batch of them, got {type(points).__name__}"
             )
-        if items and all(hasattr(item, "__index__") and not _nested(item) for item in items):
+        if items and all(map(_is_number, items)):
             return [self._read_point("points", items)], None
         return [self._read_point(f"points[{i}]", each) for i, each in enumerate(items)], len(items)
 
     def _read_point(self, name: str, value: Any) -> Point:
-        pair = as_batch(value)
+        pair = as_batch(value, name)
         if pair is None:
             raise TypeError(f"{name} must be a pair (x, y), got {type(value).__name__}")
         if len(pair) != 2:
             raise ValueError(f"{name} must be a pair (x, y), got {len(pair)} values")
-        point = as_integer(f"x of {name}", pair[0]), as_integer(f"y of {name}", pair[1])
+        x, y = (as_residue(f"{c} of {name}", each, self.p, "p") for c, each in zip("xy", pair))
+        point = x, y
         if not self._curve.contains(point):
             in_field = all(0 <= coordinate < self.p for coordinate in point)
             cause = "" if in_field else ": a coordinate is out of range, they must be in [0, p)"
@@ -107,6 +108,6 @@ class Curve(Scheme[PointMultiplier]):
         return point
 
 
-def _nested(item: Any) -> bool:
-    """NumPy's arrays have ``__index__`` whatever their shape."""
-    return bool(getattr(item, "ndim", 0))
+def _is_number(item: Any) -> bool:
+    """NumPy's arrays have ``__index__`` whatever their shape, and FLINT's residues have none."""
+    return is_flint_residue(item) or (hasattr(item, "__index__") and not getattr(item, "ndim", 0))

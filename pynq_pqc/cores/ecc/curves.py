@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...errors import unknown
+from ...errors import plain_name, unknown_set
 from ...reference.ecc import Point, Weierstrass
 
 
@@ -27,7 +27,7 @@ CURVES = (
             0x7192B95FFC8DA78631011ED6B24CDD573F977A11E794811,
         ),
         order=0xFFFFFFFFFFFFFFFFFFFFFFFF99DEF836146BC9B1B4D22831,
-        aliases=("secp192r1", "prime192v1"),
+        aliases=("secp192r1", "prime192v1", "nistp192", "NIST192p"),
     ),
     NamedCurve(
         p=2**224 - 2**96 + 1,
@@ -39,7 +39,7 @@ CURVES = (
             0xBD376388B5F723FB4C22DFE6CD4375A05A07476444D5819985007E34,
         ),
         order=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFF16A2E0B8F03E13DD29455C5C2A3D,
-        aliases=("secp224r1",),
+        aliases=("secp224r1", "nistp224", "NIST224p"),
     ),
     NamedCurve(
         p=2**256 - 2**224 + 2**192 + 2**96 - 1,
@@ -51,7 +51,7 @@ CURVES = (
             0x4FE342E2FE1A7F9B8EE7EB4A7C0F9E162BCE33576B315ECECBB6406837BF51F5,
         ),
         order=0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
-        aliases=("secp256r1", "prime256v1"),
+        aliases=("secp256r1", "prime256v1", "nistp256", "NIST256p"),
     ),
     NamedCurve(
         p=2**384 - 2**128 - 2**96 + 2**32 - 1,
@@ -79,7 +79,7 @@ CURVES = (
             "C7634D81F4372DDF581A0DB248B0A77AECEC196ACCC52973",
             16,
         ),
-        aliases=("secp384r1",),
+        aliases=("secp384r1", "nistp384", "NIST384p"),
     ),
     NamedCurve(
         p=2**256 - 2**32 - 977,
@@ -91,13 +91,13 @@ CURVES = (
             0x483ADA7726A3C4655DA4FBFC0E1108A8FD17B448A68554199C47D08FFB10D4B8,
         ),
         order=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141,
-        aliases=(),
+        aliases=("K-256", "P-256K"),
     ),
 )
 
 
 def named_curve(name: str) -> NamedCurve:
-    """Find a curve by any of its names, in any letter case and with or without the hyphen.
+    """Find a curve by any of its names, in any letter case and with or without separators.
 
     >>> named_curve("p256").name, named_curve("SECP384R1").name
     ('P-256', 'P-384')
@@ -105,10 +105,6 @@ def named_curve(name: str) -> NamedCurve:
     if not isinstance(name, str):
         raise TypeError(f"a curve is given by its name, such as 'P-256', got {type(name).__name__}")
     for curve in CURVES:
-        if _plain(name) in map(_plain, (curve.name, *curve.aliases)):
+        if plain_name(name) in map(plain_name, (curve.name, *curve.aliases)):
             return curve
-    raise ValueError(unknown("curve", name, [curve.name for curve in CURVES]))
-
-
-def _plain(name: str) -> str:
-    return name.strip().lower().replace("-", "").replace("_", "")
+    raise ValueError(unknown_set("curve", name, [curve.name for curve in CURVES]))

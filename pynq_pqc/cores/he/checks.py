@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...accelerator import Accelerator
+from ...polynomials import PolynomialsLike
 from ...protocol import Transfer, Words
 from ...reference import he as reference
 from ...registry import Parameters
@@ -29,7 +30,9 @@ def selftest(accelerator: Accelerator) -> Iterator[str]:
     top, leaf = 1 << width, _leaf_length(parameters)
     rng = random.Random(8)
 
-    def check(n: int, q: int, a: object, b: object, negacyclic: bool = False) -> None:
+    def check(
+        n: int, q: int, a: PolynomialsLike, b: PolynomialsLike, negacyclic: bool = False
+    ) -> None:
         HEMultiplier(n, q, overlay=accelerator, verify=True).multiply(a, b, negacyclic)
 
     def draw(count: int, n: int, q: int) -> list[list[int]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...driver import Driver, OverlayLike
 from ...operands import as_int, batch_length
+from ...polynomials import PolynomialsLike
 from ...protocol import Words
 from ...reference import he as reference
 from ...registry import Parameters
@@ -56,12 +57,13 @@ class HEMultiplier(Driver):
         """The modulus."""
         return self._q
 
-    def multiply(self, a: Any, b: Any, negacyclic: bool = False) -> Any:
+    def multiply(self, a: PolynomialsLike, b: PolynomialsLike, negacyclic: bool = False) -> Any:
         """Return the 2n - 1 coefficients of ``a * b``, or with ``negacyclic`` the n mod x^n + 1.
 
-        An operand is n integers of any size and sign, lowest degree first, or a ``galois.Poly``
-        over GF(q); a batch is a list of those or a 2-D array. The result is a list, or an array
-        if ``a`` is one: of ``uint64`` for q up to 2^64, and of Python integers above.
+        An operand is a list of up to n integers of any size and sign, lowest degree first, an array
+        of n, or a polynomial of galois or FLINT; a batch is a list of those or a 2-D array. The
+        result is a list, or an array if ``a`` is one: of Python integers for q above 2^64, and
+        otherwise of ``uint64``, which wraps at 2^64 when subtracted.
         """
         if not isinstance(negacyclic, (int, np.integer, np.bool_)) or negacyclic not in (0, 1):
             raise TypeError(f"negacyclic must be True or False, got {negacyclic!r}")
@@ -104,11 +106,10 @@ class HEMultiplier(Driver):
 
     def _exceeds(self, parameters: Parameters) -> str | None:
         if self.n > parameters["max_n"]:
-            return f"n = {self.n} is above its limit of {parameters['max_n']} coefficients"
+            return f"n = {self.n} is above max_n, its limit of {parameters['max_n']} coefficients"
         if self.q > 1 << parameters["width"]:
-            return (
-                f"q, of {self.q.bit_length()} bits, is above its limit of 2^{parameters['width']}"
-            )
+            bits, width = self.q.bit_length(), parameters["width"]
+            return f"q, of {bits} bits, is above 2^width, its limit of 2^{width}"
         return None
 
     def _settings(self) -> dict[str, object]:

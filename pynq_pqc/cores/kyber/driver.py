@@ -9,6 +9,7 @@ import numpy as np
 
 from ...driver import Driver, OverlayLike
 from ...operands import batch_length, like
+from ...polynomials import PolynomialsLike
 from ...protocol import Transfer
 from ...reference import kyber as reference
 from ...reference.kyber import Array, N, Q
@@ -34,9 +35,9 @@ class _KyberDriver(Driver):
 class KyberNTT(_KyberDriver):
     """Kyber's NTT, its inverse, ring products and matrix-vector products.
 
-    A polynomial is 256 integers, lowest degree first, signed or not, taken mod 3329. Results are
-    in [0, 3329) and in FIPS 203's order, with no Montgomery factor. They are ``int64`` arrays if
-    the first operand is a NumPy array, and lists otherwise.
+    A polynomial is 256 integers, lowest degree first, signed or not, taken mod 3329, or one of
+    galois or FLINT. Results are in [0, 3329) and in FIPS 203's order, with no Montgomery factor.
+    They are ``int64`` arrays if the first operand is a NumPy array, and lists otherwise.
 
     >>> x = [0, 1] + [0] * 254
     >>> with KyberNTT() as kyber:
@@ -49,16 +50,16 @@ class KyberNTT(_KyberDriver):
     ) -> None:
         super().__init__(overlay, backend, verify)
 
-    def ntt(self, a: Any) -> Any:
+    def ntt(self, a: PolynomialsLike) -> Any:
         """Return the NTT of a polynomial, or of each of a batch."""
         return self._transform("ntt", Op.NTT, a, reference.ntt)
 
-    def intt(self, a: Any) -> Any:
+    def intt(self, a: PolynomialsLike) -> Any:
         """Return the inverse NTT of a polynomial, or of each of a batch."""
         self._require(_lacks_inverse)
         return self._transform("intt", Op.INTT, a, reference.intt)
 
-    def multiply(self, a: Any, b: Any) -> Any:
+    def multiply(self, a: PolynomialsLike, b: PolynomialsLike) -> Any:
         """Return the ring product. Either operand may be a batch."""
         self._require(_lacks_products)
         with self.measure():
@@ -71,7 +72,7 @@ class KyberNTT(_KyberDriver):
             result = self._collect(transfers)
             return self._finish("multiply", result, batch, a, lambda: reference.multiply(x, y))
 
-    def matvec(self, a_hat: Any, s: Any) -> Any:
+    def matvec(self, a_hat: PolynomialsLike, s: PolynomialsLike) -> Any:
         """Return, for each row i, ``intt`` of the sum over j of ``a_hat[i][j]`` ∘ ``ntt(s[j])``.
 
         ``a_hat`` is in the NTT domain, with 1 to 4 rows and columns. Either may be a batch.

@@ -53,7 +53,7 @@ class MontgomeryMultiplier(Driver):
                 return None
             return (
                 f"the modulus is too large, with {value.bit_length()} bits "
-                f"for a core of {parameters['width']}"
+                f"for a core of width {parameters['width']}"
             )
 
         super().__init__(overlay, backend, verify, problem)
@@ -100,8 +100,8 @@ class MontgomeryMultiplier(Driver):
 
     def _call(self, op: Op, a: Any, b: Any) -> int | list[int]:
         width, words = self.r_bits, word_count(self.r_bits)
-        residues = range(self.modulus), "[0, modulus)"
-        exponents = range(1 << width), f"[0, 2**{width})"
+        residues = range(self.modulus), "[0, modulus)", "M"
+        exponents = range(1 << width), f"[0, 2**{width})", None
         name, rule = ("e", exponents) if op == Op.POWER else ("b", residues)
         with self.measure():
             left, left_length = read_integers("a", a, *residues)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from itertools import islice
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 from ... import packing
-from ...operands import as_int
+from ...algebra import as_residue, check_ring
+from ...operands import ITEM_BYTES, check_count, length_of, memory_bytes, unmasked
 from ...packing import word_count as word_count
 from ...protocol import Words
 
 # One integer of any kind, or a batch.
 Integers = SupportsIndex | Iterable[SupportsIndex]
+# An iterator does not tell its length, and may have no end.
+MAX_ITERATED = 1 << 24
 
 
 def to_words(values: Iterable[int], width: int) -> Words:
@@ -30,34 +34,50 @@ def from_words(words: Words, width: int) -> list[int]:
     return packing.from_words(words.reshape(-1, word_count(width)))
 
 
-def as_batch(value: Any) -> list[Any] | None:
+def as_batch(value: Any, name: str = "the argument") -> list[Any] | None:
     """Return the items of an ordered collection, or ``None`` for anything else."""
     if isinstance(value, np.ndarray):
-        return list(value) if value.ndim else None
+        if not value.ndim:
+            return None
+        value = unmasked(name, value)
     unordered_or_text = (str, bytes, bytearray, memoryview, Mapping, Set)
-    if isinstance(value, Iterable) and not isinstance(value, unordered_or_text):
+    if not isinstance(value, Iterable) or isinstance(value, unordered_or_text):
+        return None
+    if isinstance(value, Sized):
+        check_count(name, length_of(value))
         return list(value)
-    return None
+    limit = min(MAX_ITERATED, memory_bytes() // ITEM_BYTES)
+    if len(items := list(islice(value, limit + 1))) > limit:
+        raise ValueError(f"{name} is an iterator of more than {limit} items: pass a part of it")
+    return items
 
 
 def as_integer(name: str, value: Any) -> int:
-    """``as_int``, which also takes an array of no dimensions, such as a galois field element."""
-    return as_int(name, value.item() if isinstance(value, np.ndarray) and not value.ndim else value)
+    """``as_int``, which also takes an element of the integers mod anything, as galois has them."""
+    return as_residue(name, value, None)
 
 
-def read_integers(name: str, value: Any, allowed: range, rule: str) -> tuple[list[int], int | None]:
+def read_integers(
+    name: str, value: Any, allowed: range, rule: str, symbol: str | None = None
+) -> tuple[list[int], int | None]:
     """Check one integer or a batch. Return a list and the batch's length, ``None`` for just one.
 
-    A message gives the ``rule`` and how it was broken, but not the value, which may be a secret.
+    With a ``symbol``, the integers are residues mod ``allowed.stop``, which messages call so. A
+    message gives the ``rule`` and how it was broken, but not the value, which may be a secret.
     """
-    items = as_batch(value)
+    ring = (allowed.stop, symbol) if symbol else (None, "")
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        check_count(name, len(value))
+        check_ring(name, value := unmasked(name, value), *ring)
+        value = np.asarray(value).tolist()
+    items = as_batch(value, name)
     values = [value] if items is None else items
 
     def label(index: int) -> str:
         return name if items is None else f"{name}[{index}]"
 
     if set(map(type, values)) != {int}:
-        values = [as_integer(label(index), each) for index, each in enumerate(values)]
+        values = [as_residue(label(index), each, *ring) for index, each in enumerate(values)]
     if values and not (allowed.start <= min(values) and max(values) < allowed.stop):
         index, bad = next((i, each) for i, each in enumerate(values) if each not in allowed)
         fault = "negative" if bad < 0 else "zero" if bad == 0 else "too large"

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...driver import Driver, OverlayLike
-from ...operands import as_int, batch_length, like
+from ...operands import batch_length, like, place
+from ...polynomials import PolynomialReader, PolynomialsLike, is_empty
 from ...protocol import Transfer
 from ...reference import saber as reference
 from ...reference.saber import MAX_SECRET, N, Polynomials, Q
 from . import wire
+
+_READER = PolynomialReader(N, Q)
 
 
 class SaberMultiplier(Driver):
@@ -36,7 +38,7 @@ class SaberMultiplier(Driver):
     ) -> None:
         super().__init__(overlay, backend, verify)
 
-    def multiply(self, a: ArrayLike, s: ArrayLike) -> Any:
+    def multiply(self, a: PolynomialsLike, s: PolynomialsLike) -> Any:
         """Return ``a * s``. Either may be a batch; a single polynomial serves all of a batch."""
         with self.measure():
             left, right = _public("a", a, 1), _secret("s", s, 1)
@@ -45,7 +47,7 @@ class SaberMultiplier(Driver):
             results = self._sums("multiply", *rows, 1 if count is None else count, 1)
             return like(a, results[0] if count is None else results)
 
-    def dot(self, a_list: ArrayLike, s_list: ArrayLike) -> Any:
+    def dot(self, a_list: PolynomialsLike, s_list: PolynomialsLike) -> Any:
         """Return the sum of the products of two lists of polynomials, added up on chip.
 
         Either may be a batch of lists, so ``dot(matrix, vector)`` is a matrix-vector product.
@@ -112,32 +114,11 @@ def _length(values: Polynomials, depth: int) -> int | None:
 
 def _integers(name: str, value: Any, depth: int) -> np.ndarray[Any, Any]:
     """Return an operand of ``depth`` axes, or a batch of them, with no value changed."""
-    wanted = f"{N} integers" if depth == 1 else f"a list of polynomials of {N} integers"
-    if isinstance(value, (str, bytes, bytearray)) or not hasattr(value, "__len__"):
-        raise TypeError(f"{name} must be {wanted}, got {type(value).__name__}")
-    if isinstance(value, range) and len(value) not in (0, N):
-        raise ValueError(f"{name} must be {wanted}, got length {len(value)}")
-    # Left to choose, NumPy would round large integers to floats and take booleans as numbers.
-    array = np.asarray(value, dtype=None if isinstance(value, np.ndarray) else object)
-    if array.shape == (0,):
+    if is_empty(value):
+        # For ``dot`` this is one sum of no terms, and not an empty batch of sums.
         return np.zeros((0, N), dtype=np.int64)
-    if array.ndim == 0:
-        raise TypeError(f"{name} must be {wanted}, got {type(value).__name__}")
-    if array.ndim not in (depth, depth + 1) or array.shape[-1] != N:
-        ragged = array.size and hasattr(array.flat[0], "__len__")
-        found = "rows of unequal lengths" if ragged else f"shape {array.shape}"
-        raise ValueError(f"{name} must be {wanted}, or a batch of such, got {found}")
-    if array.dtype == object:
-        flat = array.ravel().tolist()
-        if set(map(type, flat)) - {int}:
-            flat = [as_int(f"each coefficient of {name}", each) for each in flat]
-        try:
-            return np.array(flat, dtype=np.int64).reshape(array.shape)
-        except OverflowError:
-            return np.array(flat, dtype=object).reshape(array.shape)
-    if array.dtype.kind not in "iu":
-        raise TypeError(f"{name} must hold integers, got {array.dtype}")
-    return array if array.dtype == np.uint64 else array.astype(np.int64, copy=False)
+    array, _ = _READER.read(name, value, depth)
+    return array if array.dtype in (np.uint64, object) else array.astype(np.int64, copy=False)
 
 
 def _public(name: str, value: Any, depth: int) -> Polynomials:
@@ -153,7 +134,7 @@ def _secret(name: str, value: Any, depth: int) -> Polynomials:
     if not good.all():
         where = np.unravel_index(good.argmin(), good.shape)
         raise ValueError(
-            f"the secret {name}{''.join(f'[{i}]' for i in where)} is out of range: it must be in "
+            f"the secret {place(name, where)} is out of range: it must be in "
             f"[-{MAX_SECRET}, {MAX_SECRET}], signed or mod {Q}, got {given[where]}"
         )
     return s
