@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
 from . import protocol
-from .errors import AcceleratorError, TransportError
+from .errors import AcceleratorError, TransportError, warn
 from .overlay import Overlay, load_overlay
+from .paths import data_dir
 from .protocol import Transfer, Words
 from .registry import Parameters, core_module
 from .transport import Transport, open_transport
@@ -29,6 +31,21 @@ _ECHO = np.array(
 def provenance(backend: str) -> str:
     """The label that figures from this backend carry."""
     return "simulated" if backend == "sim" else f"measured on hardware ({backend})"
+
+
+def rebuild_advice(overlay: Overlay) -> str:
+    """The sentence that says how to get a bitstream that matches an overlay's file."""
+    own = overlay.path and overlay.path.parent != data_dir("overlays")
+    name = shlex.quote(str(overlay.path) if own else overlay.name)
+    return f"Rebuild it with `pynq-pqc build {name}`"
+
+
+def not_picklable(owner: object) -> TypeError:
+    """The error for pickling or copying something that holds open hardware."""
+    return TypeError(
+        f"{type(owner).__name__} holds open hardware, so it cannot be pickled or copied: "
+        "pass on its arguments, and create one in each process"
+    )
 
 
 @dataclass
@@ -69,7 +86,9 @@ class Accelerator:
     """An overlay on a board, behind a UART or in the simulator. Drivers and threads may share one.
 
     ``backend`` is a backend's name, or an open ``Transport``. Other keywords go to the backend,
-    such as ``port=`` for ``"uart"``.
+    such as ``port=`` for ``"uart"`` and ``trace=`` for ``"sim"``.
+
+    Hardware that differs from the overlay file is driven by its own description, with a warning.
     """
 
     def __init__(
@@ -85,7 +104,6 @@ class Accelerator:
             else open_transport(self.overlay, backend, **options)
         )
         self.closed = False
-        self._lock = self.transport.lock
         self._needs_reset = False
         self._used: set[str] = set()
         try:
@@ -103,6 +121,11 @@ class Accelerator:
     def cores(self) -> Mapping[str, Parameters]:
         """The cores and their parameters, as the hardware describes them."""
         return self.description.cores
+
+    @property
+    def held(self) -> Overlay:
+        """The overlay with the cores that the hardware really has."""
+        return replace(self.overlay, cores=self.cores)
 
     @property
     def clock_mhz(self) -> float:
@@ -170,13 +193,13 @@ class Accelerator:
 
     def release(self, core: str) -> None:
         """Scrub a core that a driver has finished with, if it ran on real hardware."""
-        with self._lock:
+        with self.transport.lock:
             if core in self._used and not self.closed and self.backend != "sim":
                 self.scrub(core)
 
     def close(self) -> None:
         """Scrub the cores that were used and free the backend. Closing twice is harmless."""
-        with self._lock:
+        with self.transport.lock:
             if self.closed:
                 return
             try:
@@ -196,10 +219,13 @@ class Accelerator:
         state = ", closed" if self.closed else ""
         return f"Accelerator({self.overlay.name!r}, backend={self.backend!r}{state})"
 
+    def __reduce__(self) -> NoReturn:
+        raise not_picklable(self)
+
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
         """Hold the hardware, and leave it ready for the next call however this one ends."""
-        with self._lock:
+        with self.transport.lock:
             if self.closed:
                 raise AcceleratorError(f"overlay {self.overlay.name!r} has been closed")
             self._recover()
@@ -241,7 +267,7 @@ class Accelerator:
         return reply.data
 
     def _identify(self) -> protocol.Description:
-        """Check the data path with an echo, and that the hardware is the overlay asked for."""
+        """Check the data path with an echo, and ask the hardware what it holds."""
         echo = protocol.command(protocol.INFO_CORE, protocol.OP_ECHO, 0, _ECHO)
         if not np.array_equal(self.exchange(Transfer(echo, len(_ECHO), 1000)).data, _ECHO):
             raise TransportError(
@@ -252,10 +278,26 @@ class Accelerator:
         reply = self.exchange(Transfer(describe, protocol.MAX_DESCRIPTION_WORDS, 1000))
         reply.check()
         description = protocol.decode_description(reply.data)
-        if description.cores != self.overlay.cores:
+        name, held = self.overlay.name, description.cores
+        if not held.keys() & self.overlay.cores.keys():
             raise AcceleratorError(
-                f"wrong or stale bitstream: the hardware holds {dict(description.cores)}, but "
-                f"overlay {self.overlay.name!r} is {dict(self.overlay.cores)}. "
-                f"Rebuild it with `pynq-pqc build {self.overlay.path or self.overlay.name}`"
+                f"wrong or stale bitstream: the hardware has {', '.join(held) or 'no known core'}, "
+                f"but overlay {name!r} has {', '.join(self.overlay.cores)}. "
+                + rebuild_advice(self.overlay)
+            )
+        if differences := "; ".join(_differences(held, self.overlay.cores)):
+            warn(
+                f"the bitstream differs from overlay {name!r} and is driven as it is: "
+                f"{differences}. {rebuild_advice(self.overlay)} to match"
             )
         return description
+
+
+def _differences(held: Mapping[str, Parameters], wanted: Mapping[str, Parameters]) -> Iterator[str]:
+    for core in {**wanted, **held}:
+        if core not in held or core not in wanted:
+            yield f"it {'also has' if core in held else 'lacks'} the {core} core"
+            continue
+        for key, value in held[core].items():
+            if value != wanted[core].get(key):
+                yield f"{core}.{key} is {value}, not {wanted[core].get(key)}"

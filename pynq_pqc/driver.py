@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import os
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from time import perf_counter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
-from .accelerator import Accelerator, Run
+from .accelerator import Accelerator, Run, not_picklable, rebuild_advice
 from .errors import AcceleratorError, VerificationError
 from .overlay import Overlay, load_overlay
 from .protocol import Transfer, Words
@@ -22,15 +25,37 @@ T = TypeVar("T")
 D = TypeVar("D", bound="Driver")
 U = TypeVar("U", bound="_User")
 
-OverlayLike = str | os.PathLike[str] | Overlay | Accelerator | None
+_Named = str | os.PathLike[str] | Overlay
+OverlayLike = _Named | Accelerator | None
 # Says why a core with these parameters cannot do a job, or None if it can.
 Problem = Callable[[Parameters], str | None]
+
+
+def _forgetting(method: Callable[..., T]) -> Callable[..., T]:
+    @functools.wraps(method)
+    def call(self: _User, /, *args: Any, **keywords: Any) -> T:
+        try:
+            return method(self, *args, **keywords)
+        except BaseException:
+            # A scheme's constructor may call a method before it has a driver.
+            with suppress(AttributeError):
+                self._forget_run()
+            raise
+
+    return call
 
 
 class _User(ABC):
     """Something that computes on an accelerator, and is closed afterwards."""
 
     accelerator: Accelerator
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Make every call clear ``last_run`` if it fails, even before it reaches the hardware."""
+        super().__init_subclass__(**options)
+        for name, member in list(vars(cls).items()):
+            if inspect.isfunction(member) and name[0] != "_" and name not in ("close", "measure"):
+                setattr(cls, name, _forgetting(member))
 
     @property
     def backend(self) -> str:
@@ -39,6 +64,9 @@ class _User(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @abstractmethod
+    def _forget_run(self) -> None: ...
 
     def __enter__(self: U) -> U:
         return self
@@ -50,6 +78,9 @@ class _User(ABC):
         where = {"overlay": self.accelerator.overlay.name, "backend": self.backend}
         shown = ", ".join(f"{key}={value!r}" for key, value in (self._settings() | where).items())
         return f"{type(self).__name__}({shown})"
+
+    def __reduce__(self) -> NoReturn:
+        raise not_picklable(self)
 
     def _settings(self) -> dict[str, object]:
         """The subclass's own arguments, for ``repr``."""
@@ -76,34 +107,43 @@ class Driver(_User):
     ) -> None:
         self.verify = bool(verify)
         self.last_run: Run | None = None
-        self._measuring: Run | None = None
+        # By thread, so that a forked child inherits no call of a thread that it lacks.
+        self._measuring: dict[threading.Thread, Run] = {}
         self._closed = False
+        # The class that the user made, which is a scheme's if one wraps this driver.
+        self._owner = type(self).__name__
         self._owns_accelerator = not isinstance(overlay, Accelerator)
         if isinstance(overlay, Accelerator):
             if str(backend).lower() != "auto" and resolve_backend(backend) != overlay.backend:
                 raise ValueError(f"backend={backend!r} does not match the shared {overlay!r}")
-            self._check(overlay.overlay, problem)
             self.accelerator = overlay
         else:
-            backend = resolve_backend(backend)
-            chosen = self._choose(backend, problem) if overlay is None else load_overlay(overlay)
-            self._check(chosen, problem)
-            self.accelerator = Accelerator(chosen, backend)
+            self.accelerator = self._open(overlay, resolve_backend(backend), problem)
+        try:
+            self._require(problem)
+        except BaseException:
+            if self._owns_accelerator:
+                self.accelerator.close()
+            raise
         self.parameters = self.accelerator.cores[self.core]
 
     @contextmanager
     def measure(self) -> Iterator[Run]:
         """Make everything inside one call: other threads wait, and ``last_run`` is the total."""
+        thread = threading.current_thread()
+        if thread in self._measuring:
+            yield self._measuring[thread]
+            return
         with self.accelerator.transport.lock:
-            if self._measuring is not None:
-                yield self._measuring
-                return
-            self._measuring = run = Run(self.backend)
+            self._measuring[thread] = run = Run(self.backend)
             began = perf_counter()
             try:
                 yield run
+            except BaseException:
+                self.last_run = None
+                raise
             finally:
-                self._measuring = None
+                del self._measuring[thread]
             run.wall_seconds = perf_counter() - began
             self.last_run = run
 
@@ -115,10 +155,13 @@ class Driver(_User):
         else:
             self.accelerator.release(self.core)
 
+    def _forget_run(self) -> None:
+        self.last_run = None
+
     def _run(self, transfers: Iterable[Transfer], unpack: Callable[[Words], T]) -> list[T]:
         """``Accelerator.run``, counted in ``last_run``."""
         if self._closed:
-            raise AcceleratorError(f"this {type(self).__name__} has been closed")
+            raise AcceleratorError(f"this {self._owner} has been closed")
         with self.measure() as total:
             results, run = self.accelerator.run(transfers, unpack, self.core)
             total.add(run)
@@ -130,8 +173,13 @@ class Driver(_User):
         return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
     def _require(self, problem: Problem) -> None:
-        """Raise ``ValueError``, naming a better overlay, if the core in use cannot do a job."""
-        self._check(self.accelerator.overlay, problem)
+        """Raise, naming a better overlay or the rebuild, if the hardware cannot do a job."""
+        hardware = self.accelerator
+        if self.core in hardware.cores and not problem(hardware.cores[self.core]):
+            return
+        if not self._problem(hardware.overlay, problem):
+            raise self._stale(hardware.held, hardware.overlay, problem)
+        self._check(hardware.held, problem)
 
     def _compare(
         self, call: str, results: Iterable[Any], expected: Iterable[Any], first: int = 0
@@ -153,6 +201,23 @@ class Driver(_User):
         shipped = map(load_overlay, self.overlays)
         return next((each for each in shipped if not self._problem(each, problem)), None)
 
+    def _open(self, overlay: _Named | None, backend: str, problem: Problem) -> Accelerator:
+        chosen = self._choose(backend, problem) if overlay is None else load_overlay(overlay)
+        if backend == "sim":
+            self._check(chosen, problem)
+        try:
+            # A bitstream from an earlier version of the file may do what the file cannot.
+            return Accelerator(chosen, backend)
+        except AcceleratorError:
+            self._check(chosen, problem)
+            raise
+
+    def _stale(self, held: Overlay, wanted: Overlay, problem: Problem) -> AcceleratorError:
+        return AcceleratorError(
+            f"wrong or stale bitstream: the hardware cannot do this, though overlay "
+            f"{wanted.name!r} can: {self._problem(held, problem)}. {rebuild_advice(wanted)}"
+        )
+
     def _choose(self, backend: str, problem: Problem) -> Overlay:
         for ready in ready_overlays(backend, self.overlays):
             if not self._problem(ready, problem):
@@ -162,6 +227,8 @@ class Driver(_User):
     def _check(self, overlay: Overlay, problem: Problem) -> None:
         if reason := self._problem(overlay, problem):
             fit = self._first_fit(problem)
+            if fit and fit.name == overlay.name and fit.path == overlay.path:
+                raise self._stale(overlay, fit, problem)
             advice = f"Use overlay={fit.name!r}" if fit else "No shipped overlay can"
             raise ValueError(f"overlay {overlay.name!r} cannot do this: {reason}. {advice}")
 
@@ -172,6 +239,11 @@ class Scheme(_User, Generic[D]):
     def __init__(self, driver: D) -> None:
         self.driver = driver
         self.accelerator = driver.accelerator
+        driver._owner = type(self).__name__
+
+    def measure(self) -> AbstractContextManager[Run]:
+        """Make everything inside one call, as ``Driver.measure`` does."""
+        return self.driver.measure()
 
     @property
     def last_run(self) -> Run | None:
@@ -179,3 +251,6 @@ class Scheme(_User, Generic[D]):
 
     def close(self) -> None:
         self.driver.close()
+
+    def _forget_run(self) -> None:
+        self.driver.last_run = None

@@ -119,12 +119,14 @@ class CoreSpec:
 
     ``describe`` lists the parameters by position, so a new one goes last, with a default that
     gives the old behaviour. ``check`` raises ``ValueError`` for an illegal combination.
+    ``slow_to_build`` says why a legal one will take Verilator many minutes, if it will.
     """
 
     module: str
     sources: tuple[str, ...]
     parameters: tuple[Parameter, ...]
     check: Callable[[Parameters], None] = lambda _: None
+    slow_to_build: Callable[[Parameters], str | None] = lambda _: None
 
     def resolve(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Return every parameter's checked value, with defaults filled in."""

@@ -411,12 +411,23 @@ def test_the_last_bitstream_may_have_been_deleted(bench, hardware):
         check(multiplier)
 
 
-def test_a_stale_bitstream_is_caught_by_describe(hardware):
+def test_a_bitstream_of_an_earlier_file_is_driven_by_its_description(bench, hardware):
+    bench.build("leda")
+    hardware.designs["leda"] = small("gf2")
+    with pytest.warns(UserWarning, match="max_p is 1200"):
+        with ring("leda") as multiplier, ring("leda") as second:
+            check(multiplier)
+            check(second)
+        assert loaded_overlay("board").cores == small("gf2").cores
+        with pytest.raises(AcceleratorError, match="stale bitstream.*`pynq-pqc build leda`"):
+            LedaMultiplier(7547)
+    assert not hardware.running and hardware.downloads == ["leda.bit"]
+
+
+def test_a_bitstream_may_do_more_than_its_file_says(hardware):
     hardware.designs["small_gf2"] = load_overlay("leda_small")
-    with pytest.raises(AcceleratorError, match="stale bitstream.*pynq-pqc build"):
-        ring()
-    assert not hardware.running
-    assert loaded_overlay("board").cores == load_overlay("leda_small").cores
+    with pytest.warns(UserWarning), LedaMultiplier(7547, overlay=small("gf2")) as multiplier:
+        assert multiplier.multiply(1 << 7546, 4) == 2
 
 
 def test_a_narrow_memory_port_is_caught_by_the_echo(hardware):

@@ -109,7 +109,7 @@ def test_threads_share_an_accelerator(hardware):
 
 
 def test_the_wrong_hardware_is_noticed():
-    other = parse_overlay("other", {"cores": {"gf2": {}}})
+    other = parse_overlay("other", {"cores": {"kyber": {}}})
     with pytest.raises(AcceleratorError, match="wrong or stale bitstream"):
         Accelerator(other, SimTransport(small("gf2")))
 

@@ -1,16 +1,22 @@
 """The build cache, and running tools."""
 
+import fcntl
+import multiprocessing
+import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 from pynq_pqc import ToolError
-from pynq_pqc.tools.cache import cached
+from pynq_pqc.tools.cache import cached, locked
+from pynq_pqc.tools.locate import find_tool
 from pynq_pqc.tools.process import run_tool
 from pynq_pqc.tools.yosys import read_area
 
+VERILATOR = find_tool("verilator").path
 BUILDER = """
 import os, sys, time
 from pynq_pqc.tools.cache import cached
@@ -68,3 +74,51 @@ def test_area_counts_every_lut():
     assert (area.lut, area.ff, area.bram36, area.dsp, area.mhz) == (12, 7, 1.5, 0, 142.86)
     with pytest.raises(ToolError, match="LDCE"):
         read_area({"LDCE": 1}, "Del = 1", "0.69")
+
+
+SLOW_BUILD = """
+import signal, sys
+from pathlib import Path
+from pynq_pqc.tools import verilator
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+verilator._runtime = lambda trace: Path("runtime.o")
+verilator.build_library("m", {"m.sv": "module m; endmodule"}, "m", Path(sys.argv[1]))
+"""
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_ends_the_compiler_at_once(tmp_path, monkeypatch, sent):
+    """The stand-in compiler and its child hold a pipe open, so its end is their end."""
+    pipe, compiler = tmp_path / "pipe", tmp_path / "c++"
+    os.mkfifo(pipe)
+    compiler.write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] && exec echo g++ 12.2\nexec >"{pipe}"\nsleep 60\n'
+    )
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CXX", str(compiler))
+    monkeypatch.setenv("PYNQ_PQC_VERILATOR", VERILATOR)
+    command = [sys.executable, "-c", SLOW_BUILD, __file__]
+    with (
+        open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as running,
+        subprocess.Popen(command, stderr=subprocess.DEVNULL) as build,
+    ):
+        # Reading gives None while the pipe has a writer.
+        assert soon(lambda: running.read() is None)
+        time.sleep(0.3)
+        build.send_signal(sent)
+        assert soon(lambda: running.read() == b"")
+
+
+def soon(condition):
+    return any(condition() or time.sleep(0.05) for _ in range(600))
+
+
+def test_a_child_forked_during_a_build_does_not_keep_its_lock(tmp_path):
+    child = multiprocessing.get_context("fork").Process(target=time.sleep, args=(60,), daemon=True)
+    with locked(tmp_path / "lock"):
+        child.start()
+    with (tmp_path / "lock").open() as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    assert child.is_alive()
+    child.kill()

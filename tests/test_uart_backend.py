@@ -243,7 +243,7 @@ def test_drivers_find_the_port_and_the_overlay_and_share_them(cable, monkeypatch
 
 def test_another_overlay_is_refused(cable):
     with pytest.raises(AcceleratorError, match="wrong or stale bitstream"):
-        Accelerator(custom("gf2"), "uart", port=cable.path)
+        Accelerator(custom("kyber"), "uart", port=cable.path)
     uart_ports.open_port(cable.path).close()
 
 

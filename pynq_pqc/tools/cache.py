@@ -80,4 +80,8 @@ def locked(path: Path) -> Iterator[None]:
                     say("waiting for another process that is making the same build")
                     announced = True
                 time.sleep(0.1)
-        yield
+        try:
+            yield
+        finally:
+            # Closing is not enough: a child that was forked meanwhile shares the open file.
+            fcntl.flock(file, fcntl.LOCK_UN)

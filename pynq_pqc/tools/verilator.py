@@ -5,16 +5,22 @@ from __future__ import annotations
 import functools
 import os
 import platform
+import re
 import tempfile
+import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+from ..errors import ToolError
 from ..progress import say
 from .cache import cached, digest
 from .locate import find_compiler, find_tool
 from .process import run_tool
 from .rtl import write_sources
+
+#: Verilator's flag for each format of waveform.
+TRACE_FLAGS = {"vcd": "--trace", "fst": "--trace-fst"}
 
 _TIMEOUT = 1800
 _VERILATE = (
@@ -23,32 +29,46 @@ _VERILATE = (
     # Compile time grows faster than the length of a function.
     *("--output-split", "20000", "--output-split-cfuncs", "1000"),
 )
-_COMPILE = (
-    *("-std=c++17", "-fPIC", "-fvisibility=hidden", "-w", "-pthread", "-faligned-new"),
-    *(f"-DVM_{feature}=0" for feature in ("COVERAGE", "SC", "TRACE", "TRACE_FST", "TRACE_VCD")),
-)
+# Verilator would leave out the rows of the wider cores, and show a struct as one number.
+_TRACE = ("--trace-structs", "--trace-max-width", "4096", "--no-trace-params")
+_COMPILE = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-w", "-pthread", "-faligned-new")
 # Splitting the model pays for a second pass over the headers only above this size.
 _BYTES_A_JOB = 1 << 20
+_LARGE_BYTES = 20 << 20
 
 
 def build_library(
-    label: str, sources: Mapping[str, str], top: str, harness: Path, *, optimise: bool = True
+    label: str,
+    sources: Mapping[str, str],
+    top: str,
+    harness: Path,
+    *,
+    optimise: bool = True,
+    trace: str | None = None,
+    warning: str = "",
 ) -> Path:
     """Return a cached library of ``harness`` around ``top``, whose class is ``Vtop``.
 
     The key covers the sources, the flags and the tools' versions. ``optimise=False`` builds
-    faster and runs slower.
+    faster and runs slower. ``trace`` is a waveform's format. ``warning`` is said before a build.
     """
     verilator, text = find_tool("verilator"), harness.read_text("utf-8")
+    flags = (*_VERILATE, TRACE_FLAGS[trace], *_TRACE) if trace else _VERILATE
 
     def build(work: Path) -> None:
-        say(f"building the simulator for {label} with Verilator {verilator.version} (once)")
+        kind = "tracing simulator" if trace else "simulator"
+        say(f"building the {kind} for {label} with Verilator {verilator.version} (once)")
+        if warning:
+            say(warning)
+        runtime = _runtime(trace)
         write_sources(sources, work)
-        command = [verilator.path, *_VERILATE, "--top-module", top, "-f", "files.f"]
+        command = [verilator.path, *flags, "--top-module", top, "-f", "files.f"]
         run_tool(command, cwd=work, timeout=_TIMEOUT)
-        _compile_model(work, text, "-O1" if optimise else "-O0")
+        objects = _compile_model(work, text, "-O1" if optimise else "-O0", trace)
+        link = [find_compiler().path, "-shared", "-pthread", "-o", "model.so", str(runtime)]
+        run_tool([*link, *objects, *["-lz"] * (trace == "fst")], cwd=work, timeout=_TIMEOUT)
 
-    key = digest(dict(sources), top, text, optimise, _VERILATE, _toolchain())
+    key = digest(dict(sources), top, text, optimise, flags, _toolchain(trace))
     return cached("sim", key, "model.so", build)
 
 
@@ -60,8 +80,15 @@ def lint(sources: Mapping[str, str], top: str) -> None:
         run_tool([find_tool("verilator").path, *options], cwd=Path(folder), timeout=_TIMEOUT)
 
 
-def _toolchain() -> tuple[object, ...]:
-    return find_tool("verilator").version, find_compiler().version, platform.machine(), _COMPILE
+def _flags(trace: str | None) -> tuple[str, ...]:
+    on = ("TRACE", f"TRACE_{trace.upper()}") if trace else ()
+    features = ("COVERAGE", "SC", "TRACE", "TRACE_FST", "TRACE_VCD")
+    return (*_COMPILE, *(f"-DVM_{feature}={int(feature in on)}" for feature in features))
+
+
+def _toolchain(trace: str | None) -> tuple[object, ...]:
+    versions = find_tool("verilator").version, find_compiler().version
+    return *versions, platform.machine(), _flags(trace)
 
 
 @functools.cache
@@ -70,41 +97,58 @@ def _include_dir(verilator: str) -> Path:
     return Path(root.strip().splitlines()[-1]) / "include"
 
 
-def _compile(work: Path, name: str, text: str, level: str) -> Path:
-    (work / f"{name}.cpp").write_text(text, "utf-8")
+def _compile(
+    file: Path, text: str, level: str, trace: str | None, stop: threading.Event | None = None
+) -> str:
+    file.write_text(text, "utf-8")
     include = _include_dir(find_tool("verilator").path)
     paths = ["-Iobj", f"-I{include}", f"-I{include / 'vltstd'}"]
-    command = [find_compiler().path, *_COMPILE, level, *paths, "-c", f"{name}.cpp"]
-    run_tool(command, cwd=work, timeout=_TIMEOUT)
-    return work / f"{name}.o"
+    command = [find_compiler().path, *_flags(trace), level, *paths, "-c", file.name]
+    run_tool(command, cwd=file.parent, timeout=_TIMEOUT, stop=stop)
+    return f"{file.stem}.o"
 
 
 def _includes(names: list[str]) -> str:
     return "".join(f'#include "{name}"\n' for name in names)
 
 
-def _runtime() -> Path:
+def _runtime(trace: str | None) -> Path:
     """Verilator's own library is the same for every model, so it is compiled once."""
+    files = ["verilated.cpp", "verilated_threads.cpp", *[f"verilated_{trace}_c.cpp"] * bool(trace)]
 
     def build(work: Path) -> None:
-        _compile(work, "runtime", _includes(["verilated.cpp", "verilated_threads.cpp"]), "-O1")
+        try:
+            _compile(work / "runtime.cpp", _includes(files), "-O1", trace)
+        except ToolError as error:
+            if trace == "fst":
+                raise ToolError(
+                    f"{error}\nFST needs zlib's headers (zlib1g-dev on Debian); VCD needs nothing"
+                ) from None
+            raise
 
-    return cached("runtime", digest(_toolchain()), "runtime.o", build)
+    return cached("runtime", digest(_toolchain(trace)), "runtime.o", build)
 
 
-def _compile_model(work: Path, harness: str, level: str) -> None:
+def _compile_model(work: Path, harness: str, level: str, trace: str | None) -> list[str]:
     """Compile the generated files as a few large units; start-up code is not worth optimising."""
     files = sorted((work / "obj").glob("*.cpp"), key=lambda file: (-file.stat().st_size, file.name))
-    slow = [file.name for file in files if "__Slow" in file.name or "__Syms" in file.name]
+    if (size := sum(file.stat().st_size for file in files)) > _LARGE_BYTES:
+        say(f"this design is {size >> 20} MB of C++, which takes minutes to compile")
+    slow = [file.name for file in files if re.search("__(Slow|Syms|Trace)", file.name)]
     fast = [file for file in files if file.name not in slow]
     cpus = min(os.cpu_count() or 1, 8)
     jobs = min(cpus, 1 + sum(file.stat().st_size for file in fast) // _BYTES_A_JOB)
-    units = [_includes([file.name for file in fast[job::jobs]]) for job in range(jobs)]
-    units[-1] += harness
+    texts = [_includes([file.name for file in fast[job::jobs]]) for job in range(jobs)]
+    texts[-1] += harness
+    units = [*((text, level) for text in texts), (_includes(slow), "-O0")]
+    stop = threading.Event()
     with ThreadPoolExecutor(cpus) as pool:
-        futures = [pool.submit(_runtime)]
-        futures += [pool.submit(_compile, work, f"fast{i}", u, level) for i, u in enumerate(units)]
-        futures.append(pool.submit(_compile, work, "slow", _includes(slow), "-O0"))
-        objects = [str(future.result()) for future in futures]
-    link = [find_compiler().path, "-shared", "-pthread", "-o", "model.so", *objects]
-    run_tool(link, cwd=work, timeout=_TIMEOUT)
+        try:
+            futures = [
+                pool.submit(_compile, work / f"unit{number}.cpp", *unit, trace, stop)
+                for number, unit in enumerate(units)
+            ]
+            return sorted(future.result() for future in as_completed(futures))
+        finally:
+            # Leaving the pool waits for its threads, so after Ctrl-C or a failure they must end.
+            stop.set()

@@ -41,7 +41,10 @@ def resolve_backend(backend: str) -> str:
 
 def open_transport(overlay: Overlay, backend: str, **options: Any) -> Transport:
     """Open ``overlay`` on a backend."""
-    module = import_module(f".{resolve_backend(backend)}", __name__)
+    name = resolve_backend(backend)
+    if name != "sim" and options.pop("trace", None) is not None:
+        raise ValueError(f'trace= needs backend="sim", and this is {name!r}')
+    module = import_module(f".{name}", __name__)
     return cast(Transport, module.open_transport(overlay, **options))
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from abc import ABC, abstractmethod
+from weakref import WeakSet
 
 from ..protocol import Words
 
@@ -20,6 +22,7 @@ class Transport(ABC):
     def __init__(self) -> None:
         #: Held for the whole of a call. Transports to the same hardware must share one lock.
         self.lock = threading.RLock()
+        _LIVE.add(self)
 
     @abstractmethod
     def start(self, request: Words, reply_words: int, max_cycles: int) -> None:
@@ -36,3 +39,21 @@ class Transport(ABC):
     @abstractmethod
     def close(self) -> None:
         """Free the backend. Closing twice is harmless."""
+
+    def after_fork(self) -> None:
+        """In a forked child, replace the lock if a thread that no longer exists holds it."""
+        if self.lock.acquire(blocking=False):
+            self.lock.release()
+        else:
+            self.lock = threading.RLock()
+
+
+_LIVE: WeakSet[Transport] = WeakSet()
+
+
+def _after_fork() -> None:
+    for transport in list(_LIVE):
+        transport.after_fork()
+
+
+os.register_at_fork(after_in_child=_after_fork)

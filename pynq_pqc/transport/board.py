@@ -125,7 +125,7 @@ def _load(pynq: Any, overlay: Overlay, path: Path | None) -> Fabric:
     note = _note()
     mine, held = _mine(note), board_fabric.held(note)
     others = board_claim.other_users() if note else []
-    same = held[1] if held and held[0].cores == overlay.cores else None
+    same = held[1] if held and _same(held[0], overlay) else None
     if path is None and same and (others or (mine and mine.users)):
         path = same
     bitstream = board_files.read(path) if path else board_files.find(overlay, same)
@@ -143,6 +143,11 @@ def _load(pynq: Any, overlay: Overlay, path: Path | None) -> Fabric:
     _fabric = None
     _fabric = Fabric(pynq, overlay, bitstream, program=True)
     return _fabric
+
+
+def _same(held: Overlay, wanted: Overlay) -> bool:
+    """Whether the design is this overlay, or was built from an earlier version of its file."""
+    return held.cores == wanted.cores or (held.path is not None and held.path == wanted.path)
 
 
 def _refuse_if_used(

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import weakref
 from collections.abc import Mapping
 from enum import IntEnum
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
 
 from ..buffers import BufferPair
 from ..errors import AcceleratorError, ToolError, TransferTimeout, TransportError
+from ..operands import as_int
 from ..overlay import Overlay
 from ..protocol import Words
+from ..registry import core_spec
 from ..tools import rtl, verilator
+from . import sim_trace
 from .base import Transport
 
 HARNESS = Path(__file__).with_name("sim_harness.cpp")
@@ -49,6 +54,7 @@ class Outcome(IntEnum):
     DONE = 1
     OVERFLOW = 2
     UNSTABLE = 3
+    ASSERTION = 4
 
 
 def _load(path: Path) -> ctypes.CDLL:
@@ -74,10 +80,12 @@ class SimTransport(Transport):
 
     ``in_stall`` and ``out_stall`` are the shares of cycles in which the host holds back a request
     word or refuses a reply word; they may change between transfers. ``sources`` replaces the
-    overlay's RTL, with a netlist for example.
+    overlay's RTL, with a netlist for example. ``trace`` names a ``.vcd`` or ``.fst`` file for a
+    waveform.
     """
 
     name = "sim"
+    _gone = "the simulator has been closed"
 
     def __init__(
         self,
@@ -88,23 +96,38 @@ class SimTransport(Transport):
         out_stall: float = 0.0,
         sources: Mapping[str, str] | None = None,
         optimise: bool = True,
+        trace: str | os.PathLike[str] | None = None,
     ) -> None:
         super().__init__()
+        if seed is None:
+            raise TypeError("seed must be an integer, got None; leave it out for the default")
+        seed = as_int("seed", seed) % (1 << 32)
         self.in_stall, self.out_stall = in_stall, out_stall
+        self._check_stalls()
+        #: The waveform's file, if there is one.
+        self.trace = sim_trace.choose(trace)
+        slow = (core_spec(core).slow_to_build(values) for core, values in overlay.cores.items())
         path = verilator.build_library(
-            overlay.name, sources or rtl.sources(overlay), rtl.TOP, HARNESS, optimise=optimise
+            overlay.name,
+            sources or rtl.sources(overlay),
+            rtl.TOP,
+            HARNESS,
+            optimise=optimise,
+            trace=sim_trace.format_of(self.trace) if self.trace else None,
+            warning="; ".join(f"expect many minutes: {reason}" for reason in slow if reason),
         )
         self._library = _load(path)
         self._model = self._library.sim_open(seed)
         self._free = weakref.finalize(self, self._library.sim_close, self._model)
+        if self.trace:
+            sim_trace.start(self._library, self._model, self.trace, overlay.clock_mhz)
         self._replies = BufferPair()
         self.reset()
 
     def start(
         self, request: Words, reply_words: int, max_cycles: int, send_last: bool = True
     ) -> None:
-        if not (0 <= self.in_stall <= 0.99 and 0 <= self.out_stall <= 0.99):
-            raise ValueError("in_stall and out_stall must be from 0 to 0.99")
+        self._check_stalls()
         self._request = np.ascontiguousarray(request, dtype=np.uint64)
         self._reply = self._replies.next(reply_words)
         self._deadline = _SLACK_CYCLES + int(
@@ -130,18 +153,20 @@ class SimTransport(Transport):
         return self._reply[: self.streams.received]
 
     def finish(self) -> Words:
-        while (outcome := self.advance(_SLICE)) == Outcome.RUNNING:
-            if self.streams.cycles > self._deadline:
-                raise TransferTimeout(
-                    f"no TLAST after {self.streams.cycles} simulated cycles: "
-                    f"{self.streams.sent} of {self.streams.request_words} words sent, "
-                    f"{self.streams.received} received"
-                )
+        try:
+            while (outcome := self.advance(_SLICE)) == Outcome.RUNNING:
+                if self.streams.cycles > self._deadline:
+                    raise TransferTimeout(self._stall_report())
+        finally:
+            if self.trace:
+                self._library.sim_flush(ctypes.c_void_p(self._handle))
+        if outcome == Outcome.DONE:
+            return self.received
         if outcome == Outcome.OVERFLOW:
             raise TransportError(f"the reply is longer than {self.streams.reply_words} words")
         if outcome == Outcome.UNSTABLE:
             raise TransportError("the RTL changed a reply word while it was stalled")
-        return self.received
+        raise TransportError(f"an assertion in the RTL failed, as printed above. {self._advice()}")
 
     def reset(self) -> None:
         self.streams = Streams()
@@ -156,10 +181,42 @@ class SimTransport(Transport):
     def close(self) -> None:
         self._free()
 
+    def after_fork(self) -> None:
+        """The child has its own copy of the model, which is reset if it was in mid-transfer."""
+        super().after_fork()
+        if self.trace:
+            self._free.detach()
+            self._gone = f"a traced simulator cannot cross a fork: the parent writes {self.trace}"
+
+    def _check_stalls(self) -> None:
+        for name, share in (("in_stall", self.in_stall), ("out_stall", self.out_stall)):
+            if not isinstance(share, (float, Real)):
+                raise TypeError(f"{name} must be a number from 0 to 0.99, got {share!r}")
+            if not 0 <= share <= 0.99:
+                raise ValueError(f"{name} must be from 0 to 0.99, got {share}")
+
+    def _stall_report(self) -> str:
+        streams = self.streams
+        if streams.sent < streams.request_words:
+            side = "the request is stalled, as the RTL holds s_axis_tready low"
+        elif not streams.send_last:
+            side = "the RTL waits for the request's TLAST"
+        else:
+            side = "the reply is stalled, as the RTL holds m_axis_tvalid low"
+        return (
+            f"no TLAST after {streams.cycles} simulated cycles: {side} ({streams.sent} of "
+            f"{streams.request_words} words sent, {streams.received} received). {self._advice()}"
+        )
+
+    def _advice(self) -> str:
+        if self.trace:
+            return f"The waveform is in {self.trace}"
+        return f"For a waveform, set {sim_trace.VARIABLE}=call.vcd or pass trace= to Accelerator"
+
     @property
     def _handle(self) -> int:
         if not self._free.alive:
-            raise AcceleratorError("the simulator has been closed")
+            raise AcceleratorError(self._gone)
         return int(self._model)
 
 

@@ -6,6 +6,14 @@
 #include "Vtop__Syms.h"
 #include "verilated.h"
 
+#if VM_TRACE_FST
+#include "verilated_fst_c.h"
+using Waveform = VerilatedFstC;
+#elif VM_TRACE
+#include "verilated_vcd_c.h"
+using Waveform = VerilatedVcdC;
+#endif
+
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
 // Mirrors Streams in sim.py.
@@ -18,7 +26,7 @@ struct Streams {
   uint32_t send_last, in_stall, out_stall, done;  // stalls are in 256ths of the cycles
 };
 
-enum Outcome { kRunning, kDone, kOverflow, kUnstable };
+enum Outcome { kRunning, kDone, kOverflow, kUnstable, kAssertion };
 
 struct Model {
   VerilatedContext context;
@@ -28,10 +36,18 @@ struct Model {
   bool stalled = false;  // a reply word is on the bus and must stay there
   uint64_t stalled_data = 0;
   bool stalled_last = false;
+#if VM_TRACE
+  Waveform waveform;
+  uint64_t half_period = 1;  // in ps
+#endif
 
   void edge(bool level) {
     top->aclk = level;
     top->eval();
+#if VM_TRACE
+    waveform.dump(context.time());
+    context.timeInc(half_period);
+#endif
   }
   bool stall(uint32_t share) { return share && (random() >> 8 & 255) < share; }
 };
@@ -43,14 +59,32 @@ EXPORT Model* sim_open(uint32_t seed) {
   model->context.randReset(2);
   model->context.randSeed(seed % 0x7fffffff + 1);
   model->random.seed(seed + 1);
+  model->context.fatalOnError(false);  // or an assertion in the RTL would abort Python
+  model->context.traceEverOn(VM_TRACE);
   Verilated::threadContextp(&model->context);
   model->top = new Vtop(&model->context);
   return model;
 }
 
+#if VM_TRACE
+EXPORT void sim_trace(Model* model, const char* path, uint64_t half_period) {
+  Verilated::threadContextp(&model->context);
+  model->half_period = half_period;
+  model->top->trace(&model->waveform, 99);
+  model->waveform.set_time_unit("1ps");
+  model->waveform.set_time_resolution("1ps");
+  model->waveform.open(path);
+}
+
+EXPORT void sim_flush(Model* model) { model->waveform.flush(); }
+#endif
+
 EXPORT void sim_close(Model* model) {
   Verilated::threadContextp(&model->context);
   model->top->final();
+#if VM_TRACE
+  model->waveform.close();
+#endif
   delete model->top;
   delete model;
 }
@@ -65,6 +99,8 @@ EXPORT void sim_reset(Model* model, uint32_t cycles) {
     model->edge(true);
   }
   top->aresetn = 1;
+  model->context.gotError(false);
+  model->context.gotFinish(false);
   model->offered = model->stalled = false;
 }
 
@@ -96,6 +132,7 @@ EXPORT int sim_run(Model* model, Streams* s, uint64_t cycles) {
     s->cycles++;
     model->edge(true);
   }
+  if (model->context.gotError()) return kAssertion;
   return s->done ? kDone : kRunning;
 }
 

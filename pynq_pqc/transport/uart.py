@@ -30,6 +30,7 @@ class UartTransport(Transport):
     """
 
     name = "uart"
+    _gone = "has been closed"
 
     def __init__(self, port: Port = None, timeout: float = TIMEOUT_SECONDS) -> None:
         if isinstance(timeout, bool) or not isinstance(timeout, Real):
@@ -92,10 +93,18 @@ class UartTransport(Transport):
             finally:
                 self._release()
 
+    def after_fork(self) -> None:
+        """If the parent was in a call, it goes on with it, so the child must leave the line."""
+        inherited = self.lock
+        super().after_fork()
+        if self.lock is not inherited:
+            _OPEN.discard(self)
+            self._gone = "was in use when this process was forked, and stays with its parent"
+
     @property
     def _line(self) -> Link:
         if self not in _OPEN:
-            raise AcceleratorError(f"the serial port {self.port} has been closed")
+            raise AcceleratorError(f"the serial port {self.port} {self._gone}")
         return self._link
 
     def _send(self, room: int) -> None:
@@ -115,6 +124,9 @@ class UartTransport(Transport):
 
 _OPEN: WeakSet[UartTransport] = WeakSet()
 _OPEN_LOCK = threading.Lock()
+os.register_at_fork(
+    before=_OPEN_LOCK.acquire, after_in_parent=_OPEN_LOCK.release, after_in_child=_OPEN_LOCK.release
+)
 
 
 def open_transport(

@@ -40,7 +40,7 @@ def find_port(port: str | os.PathLike[str] | None = None) -> str:
     if port == "":
         raise ValueError("port is empty; give a path such as '/dev/ttyUSB1'")
     if chosen := port or os.environ.get(PORT_VARIABLE):
-        return os.fspath(chosen)
+        return os.path.expanduser(chosen)
     boards = attached_boards()
     if len(boards) != 1:
         found = f"several Digilent boards ({', '.join(boards)})" if boards else "no Digilent board"
