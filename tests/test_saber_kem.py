@@ -27,8 +27,8 @@ class Drbg:
         mixed = bytes(x ^ y for x, y in zip(self.blocks(3), data))
         self.key, self.counter = mixed[:32], int.from_bytes(mixed[32:], "big")
 
-    def draw(self):
-        data = self.blocks(2)
+    def draw(self, size=32):
+        data = self.blocks(-(-size // 16))[:size]
         self.update()
         return data
 

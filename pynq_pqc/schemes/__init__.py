@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .bfv import BFV
     from .curve import Curve
+    from .hqc import HQC
     from .ledacrypt import Ledacrypt
     from .mlkem import MLKEM
     from .saber_kem import SaberKEM
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
 _LAZY = {
     "BFV": "bfv",
     "Curve": "curve",
+    "HQC": "hqc",
     "Ledacrypt": "ledacrypt",
     "MLKEM": "mlkem",
     "SaberKEM": "saber_kem",
 }
 
-__all__ = ["BFV", "MLKEM", "Curve", "Ledacrypt", "SaberKEM"]
+__all__ = ["BFV", "HQC", "MLKEM", "Curve", "Ledacrypt", "SaberKEM"]
 
 
 def __getattr__(name: str) -> Any:
