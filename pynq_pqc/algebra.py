@@ -83,6 +83,11 @@ def as_residue(name: str, value: Any, modulus: int | None, symbol: str = "q") ->
     if is_flint_residue(value):
         check_ring(name, value, modulus, symbol)
         return int(value)
+    if is_instance(value, "galois", "Poly"):
+        # It would pass for the integer whose digits are its coefficients.
+        check_ring(name, value, modulus, symbol)
+        if value.degree:
+            raise TypeError(f"{name} must be an integer, got a polynomial of degree {value.degree}")
     return as_int(name, value)
 
 

@@ -143,6 +143,7 @@ def test_other_residues_are_refused(modular):
         (field(2**8)(3), r"a is over GF\(2\^8\), which is not the integers mod M = 257"),
         (field(7681)([3]), r"a is over GF\(7681\)"),
         ([1, flint.nmod(3, 7)], r"a\[1\] is over Z/7"),
+        (galois.Poly([1, 0]), r"a is over GF\(2\)"),
         (np.ma.masked_equal([1, 2], 2), r"a\[1\] is masked"),
         (np.ma.array(1, mask=True), "a is masked"),
         (range(10**12), "a makes a batch of 1000000000000, which is too long"),
@@ -152,6 +153,14 @@ def test_other_residues_are_refused(modular):
             modular.multiply(operand, 3)
     with pytest.raises(ValueError, match=r"e is over GF\(2\^8\)"):
         modular.power(2, field(2**8)(3))
+    with pytest.raises(TypeError, match="got a polynomial of degree 1"):
+        modular.power(2, galois.Poly([1, 0], field(257)))
+
+
+def test_an_array_that_looks_like_the_bytes_of_one_integer_warns():
+    key = np.arange(1, 33, dtype=np.uint8)
+    with pytest.warns(UserWarning, match="batch of 32 small integers.*int.from_bytes"):
+        assert integers.read_integers("k", key, range(2**256), "") == (key.tolist(), 32)
 
 
 def test_an_endless_iterator_is_refused(modular, monkeypatch):

@@ -36,7 +36,8 @@ def check_invertible(name: str, a: int, p: int) -> None:
 def square(rows: Words, times: int, p: int) -> Words:
     """Raise each row to the power 2^times, which moves coefficient i to i * 2^times mod p."""
     sources = np.arange(p, dtype=np.int64) * pow(2, -times, p) % p
-    return bits_to_words(words_to_bits(rows, p).take(sources, axis=1))
+    # On a 32-bit board, ``take`` refuses 64-bit indices.
+    return bits_to_words(words_to_bits(rows, p).take(sources.astype(np.intp), axis=1))
 
 
 def invert(a: Words, p: int, multiply: Callable[[Words, Words], Words]) -> Words:

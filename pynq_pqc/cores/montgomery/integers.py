@@ -10,6 +10,7 @@ import numpy as np
 
 from ... import packing
 from ...algebra import as_residue, check_ring
+from ...errors import warn
 from ...operands import ITEM_BYTES, check_count, length_of, memory_bytes, unmasked
 from ...packing import word_count as word_count
 from ...protocol import Words
@@ -18,6 +19,8 @@ from ...protocol import Words
 Integers = SupportsIndex | Iterable[SupportsIndex]
 # An iterator does not tell its length, and may have no end.
 MAX_ITERATED = 1 << 24
+# Below this, a few small numbers are likelier than one number's bytes.
+_SHORTEST_KEY_BYTES = 16
 
 
 def to_words(values: Iterable[int], width: int) -> Words:
@@ -69,6 +72,12 @@ def read_integers(
     if isinstance(value, np.ndarray) and value.ndim == 1:
         check_count(name, len(value))
         check_ring(name, value := unmasked(name, value), *ring)
+        size = ((allowed.stop - 1).bit_length() + 7) // 8
+        if value.dtype == np.uint8 and len(value) == size >= _SHORTEST_KEY_BYTES:
+            warn(
+                f"{name} is read as a batch of {size} small integers. If they are the bytes of "
+                "one, convert it with int.from_bytes"
+            )
         value = np.asarray(value).tolist()
     items = as_batch(value, name)
     values = [value] if items is None else items
