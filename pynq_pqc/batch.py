@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -44,33 +43,40 @@ class ByteStrings:
     def __init__(self, name: str, value: Any, length: int) -> None:
         self.name, self.length = name, length
         self.count: int | None = None
+        # Not cached_property: before Python 3.12 it holds a lock that a forked child would inherit.
+        self._items: list[bytes] | None = None
+        self._array: Octets | None = None
         if isinstance(value, np.ndarray) and value.dtype != object:
             if value.ndim < 2:
-                self.items = [as_bytes(name, value, length)]
+                self._items = [as_bytes(name, value, length)]
             else:
-                self.count, self.array = len(value), _checked_rows(name, value, length)
+                self.count, self._array = len(value), _checked_rows(name, value, length)
         elif is_sequence(value):
             self.count = length_of(value)
             check_count(name, self.count, ITEM_BYTES + length)
-            self.items = [
+            self._items = [
                 each
                 if type(each) is bytes and len(each) == length
                 else as_bytes(self.label(index), each, length)
                 for index, each in enumerate(value)
             ]
         else:
-            self.items = [as_bytes(name, value, length)]
+            self._items = [as_bytes(name, value, length)]
 
-    @cached_property
+    @property
     def items(self) -> list[bytes]:
         """The strings, as ``bytes``."""
-        return row_bytes(self.array)
+        if self._items is None:
+            self._items = row_bytes(self.array)
+        return self._items
 
-    @cached_property
+    @property
     def array(self) -> Octets:
         """The strings, as contiguous rows. It may be the caller's memory: do not write to it."""
-        data = np.frombuffer(b"".join(self.items), dtype=np.uint8)
-        return data.reshape(len(self.items), self.length)
+        if self._array is None:
+            data = np.frombuffer(b"".join(self.items), dtype=np.uint8)
+            self._array = data.reshape(len(self.items), self.length)
+        return self._array
 
     def label(self, index: int) -> str:
         """Return what a message calls the string that row ``index`` of a call uses."""
@@ -92,19 +98,22 @@ class Batch:
         self._arguments = {name: ByteStrings(name, *each) for name, each in arguments.items()}
         self.count = batch_length(**{name: each.count for name, each in self._arguments.items()})
         self.size = 1 if self.count is None else self.count
+        self._rows: list[tuple[bytes, ...]] | None = None
 
     def __getitem__(self, name: str) -> ByteStrings:
         return self._arguments[name]
 
-    @cached_property
+    @property
     def given(self) -> dict[str, bytes | list[bytes]]:
         """Each argument as ``bytes``, or as a list of them if it is a batch."""
         return {name: shaped(each.count, each.items) for name, each in self._arguments.items()}
 
-    @cached_property
+    @property
     def rows(self) -> list[tuple[bytes, ...]]:
         """The arguments of each result."""
-        return list(zip(*map(self.column, self._arguments)))
+        if self._rows is None:
+            self._rows = list(zip(*map(self.column, self._arguments)))
+        return self._rows
 
     def column(self, name: str) -> list[bytes]:
         """Return one argument for each result, so a single string is repeated."""

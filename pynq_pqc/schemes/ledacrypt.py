@@ -28,6 +28,8 @@ from .ledacrypt_sets import parameter_set
 MAX_CANDIDATES = 256
 
 Blocks = list[int]
+# Unused here, but programs may import it.
+Named = tuple[str, bytes]
 
 
 class Ledacrypt(Scheme[LedaMultiplier]):
