@@ -25,6 +25,7 @@ CORE_IDS = {
     "he": 5,
     "ecc": 6,
     "saber_processor": 7,
+    "mlkem": 8,
 }
 
 

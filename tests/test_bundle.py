@@ -51,6 +51,7 @@ def test_one_transfer_may_visit_every_core(bundle):
 
 def test_a_scheme_runs_on_it(bundle):
     kem = schemes.MLKEM(512, overlay=bundle)
+    assert kem.hashing == "host"
     pk, sk = kem.keygen()
     key, ciphertext = kem.encaps(pk)
     assert kem.decaps(sk, ciphertext) == key

@@ -9,6 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import mlkem as openssl
 from kyber_py import ml_kem
 from mlkem_cases import flipped, seed_where, vectors, with_coefficient
+from support import small
 
 from pynq_pqc import Accelerator
 from pynq_pqc.reference import mlkem as reference
@@ -19,9 +20,9 @@ from pynq_pqc.schemes import MLKEM
 SEED = bytes(32) + bytes(range(32))
 
 
-@pytest.fixture(scope="module", params=["kyber"])
+@pytest.fixture(scope="module", params=["kyber", "small"])
 def hardware(request):
-    with Accelerator(request.param, "sim") as accelerator:
+    with Accelerator(small("mlkem") if request.param == "small" else "kyber", "sim") as accelerator:
         yield accelerator
 
 
@@ -60,6 +61,15 @@ def test_nist_decapsulation(kem):
     dk, c, k = columns(vectors("encapDecap", kem.level, "decapsulation"), "dk", "c", "k")
     assert kem.decaps(dk, c) == k
     assert [kem.decaps(*each) for each in zip(dk, c)] == k
+
+
+@pytest.mark.parametrize("overlay", ["mlkem", pytest.param("mlkem_small", marks=pytest.mark.slow)])
+def test_nist_vectors_on_the_shipped_overlays(overlay):
+    with Accelerator(overlay, "sim") as shipped:
+        for kem in (MLKEM(level, shipped) for level in LEVELS):
+            test_nist_key_generation(kem)
+            test_nist_encapsulation(kem)
+            test_nist_decapsulation(kem)
 
 
 def test_kyber_py_interoperates_both_ways(kem):

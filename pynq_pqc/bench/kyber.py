@@ -13,19 +13,19 @@ from ..accelerator import Accelerator, Run, provenance
 from ..cores.kyber import wire
 from ..cores.kyber.driver import KyberNTT
 from ..driver import Driver
-from ..errors import VerificationError
 from ..overlay import Overlay
 from ..progress import say
 from ..reference import kyber as reference
 from ..reference.kyber import Array, N, Q
 from ..report import Cell, Highlight, Report, Table
 from ..schemes.mlkem import MLKEM
+from . import mlkem_peers
 from .common import BATCH, Options, area_row, area_table, best_seconds, cpu_name
+from .mlkem_peers import Calls, agree
 
 OVERLAYS = ("kyber", "kyber_alpha", "kyber_beta", "kyber_gamma")
 
 Row = dict[str, Cell]
-Calls = dict[str, Callable[[], object]]
 
 
 class Published(NamedTuple):
@@ -117,8 +117,9 @@ def run(options: Options) -> Report:
     ]
     if kems:
         report.notes.append(
-            "In ML-KEM, Core µs is the ring arithmetic alone and Host µs is the hashing, sampling "
-            "and packing in Python on this CPU; a call takes their sum and the transfers' set-up."
+            "In ML-KEM on this core, Core µs is the ring arithmetic alone and Host µs is the "
+            "hashing, sampling and packing in Python on this CPU; a call takes their sum and the "
+            "transfers' set-up. Overlay `mlkem` does all of it on the chip."
         )
     report.notes = list(dict.fromkeys(report.notes))
     return report
@@ -214,7 +215,7 @@ def _flint_ring(a: list[int], b: list[int], notes: list[str]) -> Calls:
         return {}
     x, y = flint.nmod_poly(a, Q), flint.nmod_poly(b, Q)
     full = np.array([int(c) for c in (x * y).coeffs()] + [0] * 2 * N)
-    _agree("FLINT", np.array_equal((full[:N] - full[N : 2 * N]) % Q, reference.multiply(a, b)))
+    agree("FLINT", np.array_equal((full[:N] - full[N : 2 * N]) % Q, reference.multiply(a, b)))
     notes.append(
         f"FLINT is python-flint {flint.__version__}'s nmod_poly product, without the reduction "
         "by X^256 + 1 and without converting the operands."
@@ -242,10 +243,10 @@ def _kem(accelerator: Accelerator, level: int, report: Report) -> list[Row]:
     checked, kem = MLKEM(level, accelerator, verify=True), MLKEM(level, accelerator)
     pk, sk = checked.keygen(d=seed, z=seed)
     key, ciphertext = checked.encaps(pk)
-    _agree("ML-KEM's decapsulation", checked.decaps(sk, ciphertext) == key)
+    agree("ML-KEM's decapsulation", checked.decaps(sk, ciphertext) == key)
     peers = {
-        "openssl_us": _openssl_kem(level, seed, ciphertext, key, report.notes),
-        "kyber_py_us": _kyber_py_kem(level, pk, sk, ciphertext),
+        "openssl_us": mlkem_peers.openssl(level, seed, ciphertext, key, report.notes),
+        "kyber_py_us": mlkem_peers.kyber_py(level, pk, sk, ciphertext),
     }
     rows: list[Row] = []
     for call, operands in (("keygen", ()), ("encaps", (pk,)), ("decaps", (sk, ciphertext))):
@@ -259,51 +260,7 @@ def _kem(accelerator: Accelerator, level: int, report: Report) -> list[Row]:
         row: Row = {"overlay": name, "level": str(level), "call": call}
         rows.append({**row, **counts, "us": us, "host_us": host_us, **times})
         if (level, call) == (768, "encaps") and "openssl_us" in times:
-            label = "ML-KEM-768 encapsulation, Python host included, against OpenSSL"
+            label = "ML-KEM-768 encapsulation, hashing in Python, against OpenSSL"
             speedup = times["openssl_us"] / (us + host_us)
             report.highlights.append(Highlight(name, "software", label, speedup))
     return rows
-
-
-def _openssl_kem(level: int, seed: bytes, ciphertext: bytes, key: bytes, notes: list[str]) -> Calls:
-    try:
-        from cryptography.exceptions import UnsupportedAlgorithm
-        from cryptography.hazmat.backends.openssl import backend
-        from cryptography.hazmat.primitives.asymmetric import mlkem
-    except ImportError:
-        notes.append("OpenSSL's ML-KEM was not timed: `pip install -U cryptography`.")
-        return {}
-    try:
-        kind = getattr(mlkem, f"MLKEM{level}PrivateKey")
-        secret = kind.from_seed_bytes(seed + seed)
-    except (AttributeError, UnsupportedAlgorithm):
-        notes.append(f"This build of cryptography has no ML-KEM-{level}.")
-        return {}
-    _agree("OpenSSL", secret.decapsulate(ciphertext) == key)
-    notes.append(
-        f"The C peer for ML-KEM is {backend.openssl_version_text()}, through cryptography "
-        f"{metadata.version('cryptography')}, on key objects made beforehand."
-    )
-    return {
-        "keygen": kind.generate,
-        "encaps": secret.public_key().encapsulate,
-        "decaps": partial(secret.decapsulate, ciphertext),
-    }
-
-
-def _kyber_py_kem(level: int, pk: bytes, sk: bytes, ciphertext: bytes) -> Calls:
-    try:
-        from kyber_py import ml_kem
-    except ImportError:
-        return {}
-    peer = getattr(ml_kem, f"ML_KEM_{level}")
-    return {
-        "keygen": peer.keygen,
-        "encaps": partial(peer.encaps, pk),
-        "decaps": partial(peer.decaps, sk, ciphertext),
-    }
-
-
-def _agree(what: str, same: bool) -> None:
-    if not same:
-        raise VerificationError(f"{what} disagrees with the reference")

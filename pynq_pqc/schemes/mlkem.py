@@ -7,20 +7,32 @@ import re
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
+from ..accelerator import Accelerator
 from ..batch import BytesLike, ByteStrings
+from ..cores.kyber.wire import streams
+from ..cores.mlkem.driver import MLKEMCore
 from ..driver import OverlayLike, Scheme
-from ..operands import as_int, batch_length, shaped
+from ..errors import plain_name
+from ..operands import as_count, as_int, batch_length, shaped
+from ..overlay import Overlay, load_overlay
 from ..reference.kyber import Q
 from ..reference.mlkem import KEY_SEED_BYTES, LEVELS, SEED_BYTES
+from ..transport import ready_overlays
 from . import mlkem_keys as keys
 from .mlkem_keys import Strings
 from .mlkem_kyber import KyberKEM
 
 T = TypeVar("T")
 
+# The largest result is a key pair.
+_ITEM_BYTES = LEVELS[1024].ek_bytes + LEVELS[1024].dk_bytes
 
-class MLKEM(Scheme[KyberKEM]):
-    """ML-KEM-512, -768 or -1024. ``hashing`` says where hashing, sampling and encoding run.
+
+class MLKEM(Scheme[MLKEMCore | KyberKEM]):
+    """ML-KEM-512, -768 or -1024.
+
+    On the ``mlkem`` core all of it runs on the chip. On the ``kyber`` core only the ring arithmetic
+    does, and ``hashing`` is ``"host"``.
 
     A key is raw bytes, DER, PEM or an object of ``cryptography``, and a private key may be its
     64-byte seed. Any argument may be a batch, and a single one goes with every item.
@@ -44,7 +56,7 @@ class MLKEM(Scheme[KyberKEM]):
         self.public_key_bytes = self._set.ek_bytes
         self.secret_key_bytes = self._set.dk_bytes
         self.ciphertext_bytes = self._set.ciphertext_bytes
-        super().__init__(KyberKEM(overlay, backend, verify))
+        super().__init__(_open_driver(overlay, backend, verify))
         self.hashing = self.driver.hashing
 
     def keygen(
@@ -133,9 +145,25 @@ class MLKEM(Scheme[KyberKEM]):
         return {"level": self.level, "hashing": self.hashing}
 
 
+def _open_driver(overlay: OverlayLike, backend: str, verify: bool) -> MLKEMCore | KyberKEM:
+    """Use the ML-KEM core, unless the overlay that is given or at hand has only the Kyber core."""
+    if overlay is None:
+        ready = ready_overlays(backend, (*MLKEMCore.overlays, *KyberKEM.overlays))
+        overlay = next(filter(_will_do, ready), MLKEMCore.overlays[0])
+    if not isinstance(overlay, Accelerator):
+        overlay = load_overlay(overlay)
+    on_kyber = "kyber" in overlay.cores and "mlkem" not in overlay.cores
+    return (KyberKEM if on_kyber else MLKEMCore)(overlay, backend, verify)
+
+
+def _will_do(overlay: Overlay) -> bool:
+    cores = overlay.cores
+    return "mlkem" in cores or ("kyber" in cores and streams(cores["kyber"]))
+
+
 def _parse_level(level: object) -> int:
     if isinstance(level, str):
-        named = re.fullmatch(r"(?:ml[-_ ]?kem[-_ ]?)?([0-9]{3,4})", level.strip().lower())
+        named = re.fullmatch(r"(?:mlkem)?([0-9]{3,4})", plain_name(level))
         number = int(named[1]) if named else 0
     else:
         number = as_int("level", level)
@@ -151,9 +179,7 @@ def _randomness(
 ) -> tuple[int | None, list[bytes]]:
     """Return a call's batch length, and the caller's or the OS's bytes for each of its items."""
     if count is not None:
-        count = as_int("count", count)
-        if not 0 <= count <= 1 << 24:
-            raise ValueError(f"count must be from 0 to {1 << 24:,}, got {count}")
+        count = as_count("count", count, _ITEM_BYTES)
     if given is None:
         count = batch_length(**others, count=count)
         data = os.urandom(length * (1 if count is None else count))

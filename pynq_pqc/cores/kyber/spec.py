@@ -12,6 +12,10 @@ _STREAM = (
 _COMPACT = "mul_rom mul_square realign butterflies sequencer compact"
 _MODULES = f"{_ARITHMETIC} {_STREAM} {_COMPACT} core".split()
 
+# The streaming NTTs, which the ``mlkem`` core builds on too.
+_PIPELINE = "mul_dsp mul_table commutator twiddle forward_layer inverse_layer pipeline"
+PIPELINE_SOURCES = tuple(f"kyber/kyber_{name}.sv" for name in f"{_ARITHMETIC} {_PIPELINE}".split())
+
 _TABLE_LAYERS = Integer("table_layers", 2, 0, 5)
 _MULTIPLIER = Choice("multiplier", "rom", ("rom", "square"))
 _INVERSE = Flag("inverse", True)

@@ -1,0 +1,160 @@
+// Writes each reply, and retires its operation. A reply is the encoder's words, then strings from
+// the word memory. In a decapsulation those words are the new ciphertext: they are compared with
+// the given one instead of sent, and the outcome changes one address and no cycle.
+module mlkem_egress #(
+    parameter int Slots = 4
+) (
+    input  wire                                  clk_i,
+    input  wire                                  rst_i,
+    input  wire mlkem_pkg::turn_t                head_i,
+    input  wire [Slots*mlkem_pkg::EntryBits-1:0] entries_i,
+    input  wire mlkem_pkg::write_t               write_i,
+    input  wire                                  valid_i,
+    input  wire  [63:0]                          data_i,
+    output logic                                 room_o,
+    output logic                                 retire_o,
+    output logic                                 idle_o,
+    output logic                                 out_valid_o,
+    input  wire                                  out_ready_i,
+    output logic [63:0]                          out_data_o
+);
+
+  // At most five rows lie between the planner and this queue when it starts another.
+  localparam int Depth = 512;
+  localparam int Reserve = 6 * mlkem_pkg::PolyWords;
+
+  // A new key is Body, Rho, Hash, Z. An encapsulation is Body, Secret, Verdict, and a
+  // decapsulation has Check after its Body.
+  typedef enum logic [2:0] {Body, Rho, Hash, Z, Check, Secret, Verdict} part_e;
+
+  mlkem_pkg::operation_t op;
+  mlkem_pkg::progress_t done;
+  mlkem_pkg::slot_t slot;
+  mlkem_pkg::turn_t unused_turn;
+  logic op_valid;
+
+  mlkem_cursor #(.Slots(Slots)) u_cursor (
+      .clk_i, .rst_i, .head_i, .entries_i,
+      .next_i  (retire_o),
+      .jump_i  (1'b0),
+      .target_i(4'd0),
+      .valid_o (op_valid),
+      .turn_o  (unused_turn),
+      .slot_o  (slot),
+      .op_o    (op),
+      .done_o  (done)
+  );
+
+  // The first stage reads the memory.
+  part_e part_q, read_part_q;
+  mlkem_pkg::address_t address;
+  logic [8:0] word_q, body_end_q;
+  logic [7:0] in_string;
+  logic ready, advance, steps, part_ends, read_q, forged_q;
+
+  assign in_string = 8'(word_q[1:0]);
+
+  always_comb begin
+    {ready, part_ends} = {1'b1, word_q[1:0] == 2'd3};
+    case (part_q)
+      Body: begin
+        address            = mlkem_pkg::text(slot, word_q[7:0]);
+        {ready, part_ends} = {done.coins, word_q == body_end_q};
+      end
+      Rho: address = mlkem_pkg::text(op.key, mlkem_pkg::AtRho | in_string);
+      Hash: begin
+        address = mlkem_pkg::text(op.key, mlkem_pkg::AtHash | in_string);
+        ready   = done.hashed;
+      end
+      Z: address = mlkem_pkg::text(op.key, mlkem_pkg::AtZ | in_string);
+      Check: begin
+        address = mlkem_pkg::text(
+            op.key, (word_q[0] ? mlkem_pkg::AtGivenHash : mlkem_pkg::AtHash) | 8'(word_q[2:1]));
+        {ready, part_ends} = {done.rejected, word_q[2:0] == 3'd7};
+      end
+      default: begin
+        address = mlkem_pkg::text(
+            slot, (forged_q ? mlkem_pkg::AtRejection : mlkem_pkg::AtSecret) | in_string);
+        if (part_q == Verdict) part_ends = 1'b1;
+      end
+    endcase
+  end
+
+  assign steps    = advance && op_valid && ready;
+  assign retire_o = steps && part_ends && (part_q == Z || part_q == Verdict);
+
+  always_ff @(posedge clk_i) begin
+    body_end_q <= (op.keygen ? {mlkem_pkg::t_offset(op.k), 1'b0} :
+        9'(mlkem_pkg::ciphertext_words(op.k))) - 1'b1;
+    if (steps) word_q <= part_ends ? '0 : word_q + 1'b1;
+    if (steps && part_ends) begin
+      case (part_q)
+        Body:    part_q <= part_e'(op.keygen ? Rho : op.decaps ? Check : Secret);
+        Rho:     part_q <= Hash;
+        Hash:    part_q <= Z;
+        Check:   part_q <= Secret;
+        Secret:  part_q <= Verdict;
+        default: part_q <= Body;
+      endcase
+    end
+    if (rst_i) begin
+      part_q <= Body;
+      word_q <= '0;
+    end
+  end
+
+  // The second stage sends or compares.
+  logic [63:0] stored, stored_q, encoded;
+  logic [9:0] count;
+  logic encoded_valid, may_send, acts, in_body, decaps_q, odd_q, bad_key_q, bad_hash_q, unused_ready;
+
+  mlkem_words #(.Slots(Slots)) u_words (
+      .clk_i,
+      .write_i,
+      .read_i   (advance),
+      .address_i(address),
+      .data_o   (stored)
+  );
+  pqc_fifo #(.Width(64), .Depth(Depth), .Block(1'b1), .OutputReg(1'b1)) u_encoded (
+      .clk_i,
+      .rst_i,
+      .in_valid_i (valid_i),
+      .in_ready_o (unused_ready),
+      .in_data_i  (data_i),
+      .out_valid_o(encoded_valid),
+      .out_ready_i(read_q && in_body && may_send),
+      .out_data_o (encoded),
+      .count_o    (count)
+  );
+
+  assign in_body  = read_part_q == Body;
+  assign may_send = out_ready_i || !out_valid_o;
+  assign acts     = read_q && may_send && (encoded_valid || !in_body);
+  assign advance  = acts || !read_q;
+  assign idle_o   = !read_q && !out_valid_o;
+
+  always_ff @(posedge clk_i) begin
+    room_o <= count <= 10'(Depth - Reserve);
+    if (advance) begin
+      read_q      <= steps;
+      read_part_q <= part_q;
+      {decaps_q, odd_q, bad_key_q} <= {op.decaps, word_q[0], done.bad_key};
+    end
+    if (may_send) begin
+      out_valid_o <= acts && !(in_body && decaps_q) && read_part_q != Check;
+      out_data_o  <= in_body ? encoded : stored;
+      if (read_part_q == Verdict) out_data_o <= 64'({bad_hash_q, bad_key_q});
+    end
+    if (acts) begin
+      stored_q <= stored;
+      if (in_body && decaps_q && encoded != stored) forged_q <= 1'b1;
+      if (read_part_q == Check && odd_q && stored_q != stored) bad_hash_q <= 1'b1;
+      if (read_part_q == Verdict) {forged_q, bad_hash_q} <= '0;
+    end
+    if (rst_i) {read_q, out_valid_o, forged_q, bad_hash_q} <= '0;
+  end
+
+  logic unused_bits;
+  assign unused_bits = ^{op, done};
+
+endmodule

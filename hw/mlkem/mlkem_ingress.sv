@@ -1,0 +1,149 @@
+// Checks each header, opens its operation, and files the payload in the word memory. The words of
+// s and t also go to mlkem_keys. It takes a word a cycle unless another unit is writing.
+module mlkem_ingress #(
+    parameter int Slots = 4
+) (
+    input  wire                   clk_i,
+    input  wire                   rst_i,
+    input  wire                   cmd_valid_i,
+    output logic                  cmd_ready_o,
+    input  wire  [ 7:0]           cmd_op_i,
+    input  wire  [23:0]           cmd_arg_i,
+    input  wire  [23:0]           cmd_len_i,
+    output pqc_pkg::status_e      cmd_status_o,
+    input  wire                   in_valid_i,
+    output logic                  in_ready_o,
+    input  wire  [63:0]           in_data_i,
+    input  wire                   in_last_i,
+    input  wire                   room_i,
+    input  wire mlkem_pkg::turn_t head_i,
+    output logic                  open_o,
+    output mlkem_pkg::operation_t op_o,         // the latest, from the cycle of open_o on
+    input  wire                   may_write_i,
+    output mlkem_pkg::write_t     write_o,
+    output logic                  key_word_o,   // in_data_i is a word of s or t
+    output mlkem_pkg::step_t      seeded_o,
+    output mlkem_pkg::step_t      u_o,
+    output mlkem_pkg::step_t      loaded_o
+);
+
+  // The parts of a payload: d, z to make a key; m, t, rho to encapsulate; and the rest, in this
+  // order, to decapsulate. S, T and U come k times.
+  typedef enum logic [2:0] {Message, S, T, Rho, GivenHash, Z, U, V} part_e;
+
+  mlkem_pkg::k_t k;
+  logic keygen, decaps, again, checked_q, busy_q, keyed_q, follows, begins;
+  logic [9:0] key_words, text_words, length;
+
+  assign k          = cmd_arg_i[2:0];
+  assign keygen     = cmd_op_i == mlkem_pkg::OpKeygen;
+  assign decaps     = cmd_op_i == mlkem_pkg::OpDecaps || cmd_op_i == mlkem_pkg::OpDecapsAgain;
+  assign again      = cmd_op_i == mlkem_pkg::OpEncapsAgain || cmd_op_i == mlkem_pkg::OpDecapsAgain;
+  assign key_words  = 10'(mlkem_pkg::t_offset(k));
+  assign text_words = decaps ? 10'(mlkem_pkg::ciphertext_words(k)) : 10'd4;
+  assign length     = keygen ? 10'd8 : again ? text_words :
+      text_words + (decaps ? {key_words[8:0], 1'b0} + 10'd12 : key_words + 10'd4);
+  assign follows    = keyed_q && !op_o.keygen && op_o.decaps == decaps && op_o.k == k;
+
+  assign cmd_ready_o = checked_q && !busy_q && room_i;
+  assign begins      = cmd_valid_i && cmd_ready_o && cmd_status_o == pqc_pkg::StatusOk;
+
+  always_ff @(posedge clk_i) begin
+    if (cmd_op_i == '0 || cmd_op_i > mlkem_pkg::OpDecapsAgain) begin
+      cmd_status_o <= pqc_pkg::StatusBadOpcode;
+    end else if (cmd_arg_i < 24'd2 || cmd_arg_i > 24'd4) cmd_status_o <= pqc_pkg::StatusBadArg;
+    else if (cmd_len_i != 24'(length)) cmd_status_o <= pqc_pkg::StatusBadLength;
+    else if (again && !follows) cmd_status_o <= pqc_pkg::StatusBadOrder;
+    else cmd_status_o <= pqc_pkg::StatusOk;
+    checked_q <= cmd_valid_i && !cmd_ready_o && !rst_i;
+  end
+
+  part_e part_q;
+  mlkem_pkg::slot_t slot_q;
+  mlkem_pkg::address_t address;
+  logic [7:0] offset_q;
+  logic [5:0] word_q, part_words;
+  logic [2:0] repeats_q;
+  logic accept, vector, part_ends;
+
+  always_comb begin
+    case (part_q)
+      S, T:    part_words = 6'(mlkem_pkg::PolyWords);
+      U:       part_words = {mlkem_pkg::du(op_o.k), 2'd0};
+      V:       part_words = {mlkem_pkg::dv(op_o.k), 2'd0};
+      default: part_words = 6'd4;
+    endcase
+    case (part_q)
+      Message: address = mlkem_pkg::text(slot_q, offset_q);
+      S, T:    address = {op_o.key, mlkem_pkg::RegionKey, offset_q};
+      U, V:    address = mlkem_pkg::text(slot_q, offset_q);
+      default: address = mlkem_pkg::text(op_o.key, offset_q);
+    endcase
+  end
+
+  assign in_ready_o = busy_q && may_write_i;
+  assign accept     = in_valid_i && in_ready_o;
+  assign vector     = part_q == S || part_q == T || part_q == U;
+  assign part_ends  = word_q == part_words;
+  assign key_word_o = accept && (part_q == S || part_q == T);
+  assign write_o    = {accept && part_q != S, address, in_data_i};
+
+  always_ff @(posedge clk_i) begin
+    seeded_o <= {accept && part_ends && part_q == Rho && !rst_i, slot_q};
+    u_o      <= {accept && part_ends && part_q == U && !rst_i, slot_q};
+    loaded_o <= {accept && in_last_i && !rst_i, slot_q};
+    open_o   <= begins && !rst_i;
+    if (accept) begin
+      offset_q <= offset_q + 1'b1;
+      word_q   <= part_ends ? 6'd1 : word_q + 1'b1;
+      if (part_ends && vector && repeats_q != op_o.k) begin
+        repeats_q <= repeats_q + 1'b1;
+      end else if (part_ends) begin
+        repeats_q <= 3'd1;
+        case (part_q)
+          Message: begin
+            part_q   <= part_e'(op_o.keygen ? Z : T);
+            offset_q <= op_o.keygen ? mlkem_pkg::AtZ : '0;
+          end
+          S: begin
+            part_q   <= T;
+            offset_q <= '0;
+          end
+          T: begin
+            part_q   <= Rho;
+            offset_q <= mlkem_pkg::AtRho;
+          end
+          Rho: begin
+            part_q   <= GivenHash;
+            offset_q <= mlkem_pkg::AtGivenHash;
+          end
+          GivenHash: begin
+            part_q   <= Z;
+            offset_q <= mlkem_pkg::AtZ;
+          end
+          Z: begin
+            part_q   <= U;
+            offset_q <= '0;
+          end
+          default: part_q <= V;
+        endcase
+      end
+      if (in_last_i) busy_q <= 1'b0;
+    end
+    if (begins) begin
+      op_o      <= {keygen, decaps, !again, k, (op_o.key + 3'(!again)) & 3'(Slots - 1)};
+      slot_q    <= head_i[2:0] & 3'(Slots - 1);
+      part_q    <= part_e'(!decaps ? Message : again ? U : S);
+      offset_q  <= decaps ? '0 : mlkem_pkg::AtMessage;
+      word_q    <= 6'd1;
+      repeats_q <= 3'd1;
+      busy_q    <= 1'b1;
+      keyed_q   <= 1'b1;
+    end
+    if (rst_i) {op_o, busy_q, keyed_q} <= '0;
+  end
+
+  logic unused_bits;
+  assign unused_bits = head_i[3];
+
+endmodule

@@ -1,0 +1,1 @@
+"""The ML-KEM core."""
