@@ -7,7 +7,7 @@ BIN := .venv/bin
 WITH_TOOLS = PATH="$$PWD/$(BIN):$$($(BIN)/pynq-pqc setup --print-path)"
 PYTEST = $(WITH_TOOLS) $(BIN)/python -m pytest -n $(JOBS) --dist worksteal
 
-.PHONY: demo test lint estimates soak faults netlists venv venv-dev test-tools
+.PHONY: demo test lint estimates soak faults netlists wheels venv venv-dev test-tools
 .NOTPARALLEL:
 
 demo: venv
@@ -41,6 +41,9 @@ faults: venv
 
 netlists: test-tools
 	$(PYTEST) -m "" tests/test_trust_netlist.py $(ARGS)
+
+wheels: venv-dev
+	$(BIN)/python scripts/board_wheels.py
 
 venv:
 	@$(PYTHON) scripts/environment.py

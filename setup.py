@@ -3,8 +3,18 @@
 import shutil
 from pathlib import Path
 
+import setuptools
 from setuptools import setup
 from setuptools.command.build_py import build_py
+
+# On a PYNQ image the system's old setuptools leaks into pip's isolated build. It ignores
+# pyproject.toml, and would install an empty package named UNKNOWN.
+if int(setuptools.__version__.split(".")[0]) < 77:
+    raise SystemExit(
+        f"pynq_pqc needs setuptools 77 or later to build, and this is {setuptools.__version__}. "
+        "For a PYNQ board, run `make wheels` on another computer, copy dist/board over, and run "
+        "`pip install --no-index --find-links board pynq_pqc`. Elsewhere, upgrade setuptools."
+    )
 
 ROOT = Path(__file__).parent
 DATA = ("hw", "overlays", "notebooks")

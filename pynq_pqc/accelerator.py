@@ -12,12 +12,12 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from . import protocol
-from .errors import AcceleratorError, TransportError, warn
+from . import protocol, upkeep
+from .errors import AcceleratorError, TransportError, VerificationError, warn
 from .overlay import Overlay, load_overlay
 from .paths import data_dir
 from .protocol import Transfer, Words
-from .registry import Parameters, core_module
+from .registry import Parameters
 from .transport import Transport, open_transport
 
 T = TypeVar("T")
@@ -108,6 +108,8 @@ class Accelerator:
         self._used: set[str] = set()
         try:
             self.description = self._identify()
+            if self.transport.needs_proof():
+                self._prove()
         except BaseException:
             self.transport.close()
             raise
@@ -188,7 +190,7 @@ class Accelerator:
     def scrub(self, *cores: str) -> None:
         """Overwrite what earlier operands left in these cores, or in all of them."""
         for core in cores or self.cores:
-            self.run(core_module(core, "checks").scrub(self.cores[core]), len)
+            self.run(upkeep.scrub(core, self.cores[core], self.transport.limit_words), len)
             self._used.discard(core)
 
     def release(self, core: str) -> None:
@@ -265,6 +267,18 @@ class Accelerator:
         run.words_in += len(transfer.words)
         run.words_out += len(reply.data) + protocol.TRAILER_WORDS
         return reply.data
+
+    def _prove(self) -> None:
+        """Ask each core one known answer: a synthesis tool can drop logic and only warn."""
+        for core, parameters in self.cores.items():
+            transfer, expected = upkeep.known_answer(core, parameters, self.transport.limit_words)
+            if not np.array_equal(self.exchange(transfer).data, expected):
+                raise VerificationError(
+                    f"the {core} core of overlay {self.overlay.name!r} failed its known answer, so "
+                    "the bitstream is faulty: look for warnings in its synthesis log, and at its "
+                    f"timing. {rebuild_advice(self.overlay)}"
+                )
+        self.transport.proved()
 
     def _identify(self) -> protocol.Description:
         """Check the data path with an echo, and ask the hardware what it holds."""

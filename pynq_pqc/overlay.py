@@ -15,6 +15,7 @@ from .registry import CORE_IDS, Flag, Integer, Parameters, core_spec
 from .tomlfile import canonical, read_toml
 
 FORMAT = 1
+BUNDLE = "pqc"
 DEFAULT_CLOCK_MHZ = 100.0
 _KEYS = ("format", "description", "clock_mhz", "wide_luts", "cores")
 
@@ -47,6 +48,19 @@ class Overlay:
 def shipped_overlays() -> list[str]:
     """Return the names of the overlays that come with the package."""
     return sorted(path.stem for path in data_dir("overlays").glob("*.toml"))
+
+
+def overlays_of_every_core() -> list[str]:
+    """Return shipped overlays that between them hold every core, ``pqc`` first."""
+    names: list[str] = []
+    held: set[str] = set()
+    shipped = [load_overlay(name) for name in (BUNDLE, *shipped_overlays())]
+    for core in CORE_IDS:
+        for overlay in shipped:
+            if core in overlay.cores and core not in held:
+                names.append(overlay.name)
+                held.update(overlay.cores)
+    return names
 
 
 def load_overlay(overlay: str | os.PathLike[str] | Overlay) -> Overlay:

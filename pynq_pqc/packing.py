@@ -12,9 +12,9 @@ Words = NDArray[np.uint64]
 Octets = NDArray[np.uint8]
 
 
-def word_count(bits: int) -> int:
-    """Return the 64-bit words that hold so many bits."""
-    return -(-bits // 64)
+def word_count(width: int) -> int:
+    """Return the 64-bit words that hold ``width`` bits."""
+    return -(-width // 64)
 
 
 def to_words(values: Sequence[int], words: int) -> Words:

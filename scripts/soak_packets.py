@@ -13,6 +13,7 @@ import numpy as np
 
 from pynq_pqc import Overlay, load_overlay
 from pynq_pqc.cores import core_checks
+from pynq_pqc.overlay import overlays_of_every_core
 from pynq_pqc.progress import say
 from pynq_pqc.protocol import MAX_FIELD, Reply, Status, Transfer, Words, header, parse_reply
 from pynq_pqc.transport.sim import SimTransport
@@ -20,6 +21,7 @@ from pynq_pqc.transport.sim import SimTransport
 KINDS = ("valid", "truncated", "oversized", "corrupt", "garbage", "reset")
 # Software references are slower than the simulator, so valid packets are drawn from a pool.
 POOL = 40
+PACKETS_A_CORE = 20_000
 POWER_CYCLE = 500
 # A corrupt header can be a valid command for far more work. No honest one here is this long.
 HANG_CYCLES = 5_000_000
@@ -124,13 +126,15 @@ def require(condition: bool, failure: str) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--packets", type=int, default=100_000)
-    parser.add_argument("--overlay", default="pqc")
+    parser.add_argument("--packets", type=int, help="for each overlay; default: 20,000 a core")
+    parser.add_argument("--overlay", help="default: shipped ones that hold every core")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    seen = Campaign(load_overlay(args.overlay), args.seed).run(args.packets)
-    print(", ".join(f"{name}: {count}" for name, count in sorted(seen.items())))
-    print(f"{args.packets} passed, 0 failed")
+    for overlay in map(load_overlay, [args.overlay] if args.overlay else overlays_of_every_core()):
+        packets = args.packets or PACKETS_A_CORE * len(overlay.cores)
+        seen = Campaign(overlay, args.seed).run(packets)
+        print(", ".join(f"{name}: {count}" for name, count in sorted(seen.items())))
+        print(f"{overlay.name}: {packets} passed, 0 failed")
     return 0
 
 

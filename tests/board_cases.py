@@ -96,6 +96,10 @@ def test_from_build_to_a_checked_product(bench, monkeypatch, capsys):
     with LedaMultiplier(P, verify=True) as multiplier:
         assert "overlay='leda_small', backend='board'" in repr(multiplier)
         check(multiplier)
+    assert main(["selftest", "--report", "report.json"]) == 0
+    sent = json.loads((bench.folder / "report.json").read_text())
+    assert sent["versions"]["board"] == bench.hardware.board.title
+    assert sent["overlays"][0]["read_back_mhz"] == pytest.approx(bench.hardware.mhz, rel=1e-4)
     capsys.readouterr()
     assert main(["doctor", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
@@ -110,6 +114,7 @@ def test_from_build_to_a_checked_product(bench, monkeypatch, capsys):
         ("pynq-z1", 1000, 115, 1000 / 9),
         ("ultra96-v2", 1000, None, 100),  # and this at 150 MHz
         ("kv260", 1500, 150, 1000 / 7),
+        ("zcu104", 1000, 10, 10),  # it needs both divisors
     ],
     indirect=["bench"],
 )
@@ -119,7 +124,7 @@ def test_the_clock_is_the_one_that_was_built(bench, monkeypatch, vivado_pll, mhz
     with ring() as multiplier:
         check(multiplier)
         run = multiplier.last_run
-        assert bench.hardware.mhz == pytest.approx(expected)
+        assert bench.hardware.fastest == bench.hardware.mhz == pytest.approx(expected)
         assert run.seconds == pytest.approx(run.cycles / expected / 1e6, rel=1e-4)
 
 
@@ -233,6 +238,25 @@ def test_batches_are_split_by_the_dmas_length_width(bench):
         with pytest.raises(ValueError, match="limit of 2,047"):
             multiplier.accelerator.exchange(echo(3000))
         check(multiplier)
+
+
+def test_close_scrubs_through_a_dma_with_short_lengths(bench):
+    hwh = bench.build("leda_small").with_suffix(".hwh")
+    hwh.write_text(hwh.read_text().replace('width" VALUE="26"', 'width" VALUE="14"'))
+    with ring("leda_small") as multiplier:
+        check(multiplier)
+        bench.hardware.events.clear()
+    assert bench.hardware.events.count("end") == 3
+
+
+def test_a_bitstream_gives_its_known_answer_once(hardware):
+    def transfers_to_open():
+        hardware.events.clear()
+        ring().close()
+        return hardware.events.count("end")
+
+    # Loading adds a describe and the known answer to the echo and the describe of every opening.
+    assert [transfers_to_open(), transfers_to_open()] == [4, 2]
 
 
 @pytest.mark.parametrize(

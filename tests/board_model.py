@@ -77,6 +77,8 @@ class Hardware:
         self.downloads.append(path.name)
         self.rtl = self.dma_base = self.gpio_base = None
         self.held = False
+        #: The fastest clock that the loaded design has seen.
+        self.fastest = self.mhz
         self._reset_dma()
         if path.stem in self.designs:
             self.rtl = SimTransport(self.designs[path.stem])
@@ -96,6 +98,8 @@ class Hardware:
         if address >= 0xF800_0000:
             if not self.locked_clock:
                 self.system[address] = value
+                if address == self.clock_register and self.rtl:
+                    self.fastest = max(self.fastest, self.mhz)
         elif address == self.gpio_base:
             self.held = bool(value & 1)
             if self.held:

@@ -4,13 +4,17 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
-from support import estimate_of, small
+from support import CORES, estimate_of, small
 
+import pynq_pqc
 from pynq_pqc import load_overlay, shipped_overlays
+from pynq_pqc.bench import BENCHMARK_OF, BENCHMARKS
 from pynq_pqc.bench.page import write_page
 from pynq_pqc.cli import main
+from pynq_pqc.cli.selftest import DEFAULT_OVERLAYS
 from pynq_pqc.cores.gf2.presets import LEDACRYPT_SIZES
 from pynq_pqc.reference import gf2 as reference
 from pynq_pqc.reference.gf2x import Gf2x
@@ -44,6 +48,32 @@ def test_selftest(capsys, monkeypatch):
     monkeypatch.setattr(reference, "multiply", lambda a, b, p: 0)
     assert main(["selftest", SMALL]) == 1
     assert "FAILED" in capsys.readouterr().out
+
+
+def test_the_selftest_and_the_benchmarks_cover_every_core():
+    assert {core for name in DEFAULT_OVERLAYS for core in load_overlay(name).cores} == set(CORES)
+    for core in CORES:
+        assert BENCHMARK_OF[core] in BENCHMARKS
+        assert callable(import_module(f"pynq_pqc.bench.{BENCHMARK_OF[core]}").run)
+
+
+def test_selftest_writes_a_report(tmp_path):
+    assert main(["selftest", SMALL, "--report", str(tmp_path / "new" / "board.json")]) == 0
+    found = json.loads((tmp_path / "new" / "board.json").read_text())
+    (entry,) = found["overlays"]
+    assert (found["source"], found["error"]) == ("simulated", None)
+    assert found["versions"]["pynq_pqc"] == pynq_pqc.__version__
+    assert (entry["built_mhz"], entry["cores"]["gf2"]["max_p"]) == (100, 1200)
+    assert {each["result"] for each in entry["checks"]} == {"ok"}
+    short, long, core = entry["times"]
+    assert short["cycles"] < 20 < 16384 < long["cycles"] and core["transfer"] == "gf2"
+    assert 0 < short["best_seconds"] <= short["median_seconds"]
+
+
+def test_the_report_of_a_board_that_does_not_open_has_the_cause(tmp_path):
+    file = tmp_path / "board.json"
+    assert main(["selftest", SMALL, "--backend", "board", "--report", str(file)]) == 1
+    assert "not a PYNQ board" in json.loads(file.read_text())["error"]
 
 
 def test_bench_gf2_times_gf2x(capsys):

@@ -134,7 +134,12 @@ def test_the_explorers_stale_points_are_not_published(edit):
 
 def test_one_section_of_the_page_is_rewritten_alone(edit, tmp_path, monkeypatch):
     drawn = []
-    monkeypatch.setattr(page, "_draw", lambda bars, *_: drawn.append([b.label for b in bars]))
+
+    def draw(bars, _, path):
+        drawn.append([bar.label for bar in bars])
+        path.touch()
+
+    monkeypatch.setattr(page, "_draw", draw)
 
     def update(name, note):
         report = Report(name.upper(), [], [note], [Highlight(name, "paper", note, 2.0)])

@@ -9,7 +9,7 @@ import pytest
 
 from pynq_pqc import LedaMultiplier, load_overlay
 from pynq_pqc.cli import main
-from pynq_pqc.explore import Resources, Setting, explore, predict, search
+from pynq_pqc.explore import Resources, Setting, explore, predict, search, validation_report
 from pynq_pqc.explore.budget import budget_of
 from pynq_pqc.reference.gf2 import multiply_ints
 from pynq_pqc.tools import vivado_fit
@@ -124,7 +124,7 @@ def test_without_matplotlib_only_a_plot_that_was_asked_for_is_an_error(monkeypat
 
 def test_the_command_shows_the_validation(capsys):
     assert main(["explore", "--validation"]) == 0
-    assert "held out" in capsys.readouterr().out
+    assert validation_report().text() in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -115,3 +115,34 @@ def test_pynq_delivers_the_notebooks(clone, wheel, version, tmp_path):
     delivered = {path.name for path in tmp_path.glob("pynq-notebooks/pynq-pqc/*.ipynb")}
     assert "added.ipynb" in delivered
     assert delivered == {path.name for path in clone.glob("notebooks/*.ipynb")}
+
+
+def test_an_old_setuptools_stops_with_advice():
+    old = "import runpy, setuptools; setuptools.__version__ = '59.6.0'; runpy.run_path('setup.py')"
+    done = subprocess.run([sys.executable, "-c", old], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 1 and "59.6.0" in done.stderr and "make wheels" in done.stderr
+
+
+# pip as a board runs it: the markers of the requirements are for an ARM processor.
+BOARD_PIP = """
+import platform, runpy
+platform.machine = lambda: "armv7l"
+runpy.run_module("pip", run_name="__main__")
+"""
+
+
+def test_the_board_wheels_install_offline_beside_numpy_alone(clone, tmp_path):
+    if not (python := pynq_envs.python("3.0.1")):
+        pytest.skip("needs `python tests/pynq_envs.py`")
+    run(sys.executable, "scripts/board_wheels.py", tmp_path / "board", cwd=clone)
+    wheels = sorted(path.name for path in tmp_path.glob("board/*"))
+    assert [name.partition("-")[0] for name in wheels] == ["pynq_pqc", "pyserial", "tomli"]
+    assert all(name.endswith("-none-any.whl") for name in wheels)
+    run(python, "-m", "venv", "env", cwd=tmp_path)
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    for numpy in python.parents[1].glob("lib/*/site-packages/numpy*"):
+        (site / numpy.name).symlink_to(numpy)
+    install = ["--isolated", "install", "--no-index", "--find-links", "board", "pynq_pqc"]
+    run("env/bin/python", "-c", BOARD_PIP, *install, cwd=tmp_path)
+    run("env/bin/python", "-c", "import serial", cwd=tmp_path)
+    assert "pqc_top" in run("env/bin/pynq-pqc", "export", "leda", "rtl", cwd=tmp_path)

@@ -1,5 +1,6 @@
 """The `uart` backend over a pseudo-terminal, against the Verilated bridge and GF(2) core."""
 
+import multiprocessing
 import os
 import random
 import sys
@@ -245,6 +246,40 @@ def test_another_overlay_is_refused(cable):
     with pytest.raises(AcceleratorError, match="wrong or stale bitstream"):
         Accelerator(custom("kyber"), "uart", port=cable.path)
     uart_ports.open_port(cable.path).close()
+
+
+def test_a_lost_reset_frame_is_repeated(cable):
+    cable.to_fpga = once(3, lambda _: b"")
+    with Accelerator(OVERLAY, "uart", port=cable.path) as hardware:
+        check_product(LedaMultiplier(P, overlay=hardware))
+
+
+def test_a_child_forked_during_a_call_leaves_the_line_alone(hardware):
+    multiplier, inside, forked = (
+        LedaMultiplier(P, overlay=hardware),
+        threading.Event(),
+        threading.Event(),
+    )
+
+    def call():
+        with multiplier.measure():
+            inside.set()
+            forked.wait(60)
+            check_product(multiplier)
+
+    def child():
+        with pytest.raises(AcceleratorError, match="stays with its parent"):
+            check_product(multiplier)
+
+    thread = threading.Thread(target=call)
+    thread.start()
+    inside.wait(60)
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(30)
+    forked.set()
+    thread.join()
+    assert process.exitcode == 0 and multiplier.last_run.transfers == 1
 
 
 def test_a_silent_port_says_to_program_the_board():

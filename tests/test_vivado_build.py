@@ -326,6 +326,14 @@ def test_bad_arguments_are_named(build, words, message):
     assert message in build.err
 
 
+@pytest.mark.parametrize(("number", "status"), [("8-6896", 1), ("8-7129", 0)])
+def test_an_ignored_initial_block_fails_the_build(build, monkeypatch, number, status):
+    monkeypatch.setenv("STANDIN_WARNING", f"WARNING: [Synth {number}] see [kyber_twiddle.sv:30]")
+    folder = build("--board", "pynq-z2", status=status)
+    assert ("ignored an initial block" in build.err) == ("twiddle.sv:30]" in build.err) == status
+    assert (folder / "leda_small.bit").exists() != status
+
+
 def test_a_part_that_vivado_lacks_is_named(build):
     build("--part", "xcvu9p-flga2104-2L-e", "--out-of-context", status=1)
     assert "install its device family" in build.err

@@ -7,7 +7,7 @@
 
 namespace eval standin {
     array set setting {
-        VERSION 2022.1 WNS 0.412 WHS 0.021 TPWS 0.000 FAIL "" PLL 1000 CATALOGUE full
+        VERSION 2022.1 WNS 0.412 WHS 0.021 TPWS 0.000 WARNING "" FAIL "" PLL 1000 CATALOGUE full
     }
     foreach name [array names setting] {
         if {[info exists ::env(STANDIN_$name)]} {set setting($name) $::env(STANDIN_$name)}
@@ -282,6 +282,9 @@ namespace eval standin {
             return
         }
         lappend done $run
+        if {$run eq "synth_1" && $setting(WARNING) ne ""} {
+            write $folder.runs/system_core_0_synth_1/runme.log "INFO: a\n$setting(WARNING)\nINFO: b\n"
+        }
         if {[info exists option(-to_step)] && $option(-to_step) eq "write_bitstream"} {
             set top [property sources_1 top]
             write $folder.runs/$run/$top.bit [bitstream $top]

@@ -42,6 +42,20 @@ proc complete_run {run args} {
     }
 }
 
+# Vivado only warns when it ignores an initial block, which would leave a table of constants empty.
+# A block design's modules are synthesised in runs of their own, so every run's log is read.
+proc require_initial_blocks {} {
+    global here
+    foreach log [glob -nocomplain -directory [file join $here vivado pqc.runs] */runme.log] {
+        set file [open $log]
+        set text [read $file]
+        close $file
+        if {[regexp -line {\[Synth 8-6896\].*} $text warning]} {
+            error "Vivado ignored an initial block, so results would be wrong: $warning"
+        }
+    }
+}
+
 # The fastest clock that the board can make, below the failed one, at which the paths would pass.
 proc passing_mhz {timed_mhz slack} {
     global pqc
@@ -102,6 +116,7 @@ proc build {} {
         set last_step {-to_step write_bitstream}
     }
     complete_run synth_1
+    require_initial_blocks
     complete_run impl_1 {*}$last_step
     open_run impl_1
     report_utilization -file [file join $here utilization.rpt]

@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from .. import written
 from ..errors import ToolError
 from ..overlay import load_overlay, shipped_overlays
 from ..report import Highlight, Report, format_cell
@@ -46,6 +47,11 @@ def check_can_draw() -> None:
         raise ToolError("the results page needs Matplotlib: pip install matplotlib")
 
 
+def files(folder: Path) -> list[Path]:
+    """Return every file that writing the page may replace."""
+    return [folder / name for name in (PAGE, INDEX, *map(_chart, CHARTS))]
+
+
 def write_page(reports: Sequence[Report], label: str, folder: Path) -> Path:
     """Write the page and its charts into ``folder``; ``label`` says where the cycles came from."""
     bars = [each for report in reports for each in report.highlights]
@@ -76,6 +82,7 @@ def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path
         note = "From earlier RTL or another backend, and so not in the charts"
         sections.insert(0, f"{note}: {'; '.join(left_out)}.")
     (folder / INDEX).write_text(json.dumps(index, indent=1) + "\n", "utf-8")
+    written.remember([folder / INDEX])
     return _write(folder, bars, label, sections)
 
 
@@ -106,10 +113,15 @@ def _write(folder: Path, highlights: Sequence[Highlight], label: str, body: Sequ
     parts = [_INTRODUCTION]
     for against, title in CHARTS.items():
         if bars := [each for each in highlights if each.against == against]:
-            _draw(bars, f"{title} ({label})", folder / f"results-{against}.png")
-            parts.append(f"![{title}](results-{against}.png)")
-    (folder / PAGE).write_text("\n\n".join([*parts, *body]) + "\n", "utf-8")
+            _draw(bars, f"{title} ({label})", folder / _chart(against))
+            written.remember([folder / _chart(against)])
+            parts.append(f"![{title}]({_chart(against)})")
+    written.write_texts({folder / PAGE: "\n\n".join([*parts, *body]) + "\n"}, overwrite=True)
     return folder / PAGE
+
+
+def _chart(against: str) -> str:
+    return f"results-{against}.png"
 
 
 def _draw(bars: Sequence[Highlight], title: str, path: Path) -> None:

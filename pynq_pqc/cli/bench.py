@@ -7,14 +7,15 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from .. import written
 from ..accelerator import provenance
 from ..bench import page, run_benchmark
 from ..bench.common import Options
-from ..paths import PACKAGE
+from ..paths import PACKAGE, user_path
 from ..progress import say
 from ..report import Report
 from ..transport import resolve_backend
-from .options import OVERLAY_HELP, add_backend, add_json, show
+from .options import OVERLAY_HELP, add_backend, add_json, add_overwrite, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--out",
-        type=Path,
+        type=user_path,
         metavar="DIR",
         help="where the page goes; default: docs for a full run in a checkout, else results",
     )
     add_backend(parser)
+    add_overwrite(parser)
     add_json(parser)
 
 
@@ -67,6 +69,8 @@ def _write_page(options: Options, args: argparse.Namespace) -> int:
     page.check_can_draw()
     in_checkout = Path.cwd().resolve() == PACKAGE.parent and Path("docs").is_dir()
     folder = args.out or Path("docs" if in_checkout and not options.quick else "results")
+    if not args.overwrite:
+        written.check_replaceable(page.files(folder))
     folder.mkdir(parents=True, exist_ok=True)
     names = [args.benchmark]
     if args.benchmark == "all":

@@ -6,18 +6,17 @@ import argparse
 import json
 import shlex
 from dataclasses import asdict
-from pathlib import Path
 
 from ..errors import ToolError
 from ..overlay import Overlay, load_overlay
-from ..paths import data_dir
+from ..paths import data_dir, user_path
 from ..progress import say
 from ..report import Cell, Table
 from ..tools import area, vivado, vivado_project
 from ..tools.boards import ROUNDING_MHZ, Board, check_part, load_board, shipped_boards
 from ..tools.vivado_fit import check_fit
 from ..tools.vivado_project import Project
-from .options import OVERLAY_HELP, add_json
+from .options import OVERLAY_HELP, add_json, add_overwrite
 
 _LABELS = {"lut": "LUT", "ff": "FF", "bram36": "BRAM36", "dsp": "DSP"}
 
@@ -33,25 +32,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--mhz", type=float, help="the clock, instead of the overlay's")
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="DIR", help="default: build/OVERLAY-BOARD"
+        "-o", "--output", type=user_path, metavar="DIR", help="default: build/OVERLAY-BOARD"
     )
     parser.add_argument("--force", action="store_true", help="skip the check that the design fits")
     parser.add_argument(
         "--project-only", action="store_true", help="write the folder without running Vivado"
     )
+    add_overwrite(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     overlay, target = load_overlay(args.overlay), _target(args)
     project = vivado_project.plan(overlay, target, args.mhz, args.output)
+    vivado_project.check(project, args.overwrite)
     program = None if args.project_only else vivado.find_vivado()
     if project.board and not args.force:
         check_fit(overlay, project.board)
     wanted, clock = args.mhz or overlay.clock_mhz, project.overlay.clock_mhz
     if project.board and clock < wanted - ROUNDING_MHZ:
         say(f"the {project.board.title} runs at {clock:.2f} MHz, its nearest below {wanted:g} MHz")
-    vivado_project.write(project)
+    vivado_project.write(project, args.overwrite)
     result = None
     if program:
         say(f"running {program}, which takes ten minutes or more; see {project.folder}/vivado.log")

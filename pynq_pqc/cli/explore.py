@@ -6,12 +6,14 @@ import argparse
 import shlex
 from pathlib import Path
 
+from .. import written
 from ..errors import ToolError
 from ..explore import Exploration, explore, validation_report
 from ..explore.budget import DEFAULT_BRAM36
 from ..explore.search import OBJECTIVES
+from ..paths import user_path
 from ..tomlfile import canonical
-from .options import add_json, show
+from .options import add_json, add_overwrite, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--top", type=int, default=10, metavar="N", help="rows to show")
     parser.add_argument("--rank", type=int, default=1, metavar="N", help="the row to write")
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="default: build/gf2_P_BOARD.toml"
+        "-o", "--output", type=user_path, metavar="FILE", help="default: build/gf2_P_BOARD.toml"
     )
     parser.add_argument(
-        "--plot", type=Path, metavar="FILE", help="default: a .png beside the overlay file"
+        "--plot", type=user_path, metavar="FILE", help="default: a .png beside the overlay file"
     )
+    add_overwrite(parser)
     add_json(parser)
 
 
@@ -62,13 +65,20 @@ def run(args: argparse.Namespace) -> int:
     picture = args.plot or output.with_suffix(".png")
     if picture.resolve() == output.resolve():
         raise ValueError(f"{output} cannot be both the overlay file and the plot")
+    unnamed = [path for path in (output, picture) if path not in (args.output, args.plot)]
+    if not args.overwrite:
+        written.check_replaceable(unnamed)
     try:
         plotted = f"Plotted the front in {found.save_plot(picture, args.rank)}."
+        if picture in unnamed:
+            written.remember([picture])
     except ToolError as error:
         if args.plot:
             raise
         plotted = f"Nothing was plotted, since {error}."
-    output = found.write(output, args.rank)
+    found.write(output, args.rank)
+    if output in unnamed:
+        written.remember([output])
     report.notes.append(f"Wrote rank {args.rank}, {chosen.setting}, to {output}. {plotted}")
     show(report, args)
     if not args.json:

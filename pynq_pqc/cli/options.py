@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from .. import written
 from ..report import Report
 from ..transport import BACKENDS
 
@@ -22,6 +23,14 @@ def add_backend(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        written.FLAG,
+        action="store_true",
+        help="also replace files that pynq-pqc did not write, or that have been edited",
+    )
 
 
 def show(report: Report, args: argparse.Namespace) -> None:

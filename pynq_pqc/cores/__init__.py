@@ -21,7 +21,11 @@ __all__ = ["CORE_IDS", "CoreChecks", "CoreSpec", "Parameters", "core_checks", "c
 
 
 class CoreChecks(Protocol):
-    """What a core's ``checks`` module provides, for any legal parameters."""
+    """What a core's ``checks`` module provides, for any legal parameters.
+
+    It may also have ``known_answer(parameters)``, a ``sample`` that reads every table of constants,
+    and ``scrub_within(parameters, max_words)``, for a DMA that is too short for ``scrub``.
+    """
 
     def selftest(self, accelerator: Accelerator) -> Iterator[str]:
         """Check the core against its reference; yield each check's name once it has passed."""

@@ -44,7 +44,7 @@ def find_tool(name: str) -> Tool:
     """Return ``$PYNQ_PQC_<NAME>``, or the first good one on the PATH or in ``tools_dir``."""
     variable = f"PYNQ_PQC_{name.upper()}"
     chosen = os.environ.get(variable)
-    places = [chosen] if chosen else [name, *installed(name, f"bin/{name}")]
+    places = [os.path.expanduser(chosen)] if chosen else [name, *installed(name, f"bin/{name}")]
     refused = []
     for path in filter(None, map(shutil.which, places)):
         version = _version(path)
@@ -61,7 +61,8 @@ def find_tool(name: str) -> Tool:
 
 def find_compiler() -> Tool:
     """Return ``$CXX``, or a C++ compiler on the PATH or in ``tools_dir``."""
-    places = [os.environ.get("CXX", ""), "g++", "c++", "clang++", *installed("g++", "bin/g++")]
+    chosen = os.path.expanduser(os.environ.get("CXX", ""))
+    places = [chosen, "g++", "c++", "clang++", *installed("g++", "bin/g++")]
     for path in filter(None, map(shutil.which, places)):
         if version := _version(path):
             return Tool(os.path.abspath(path), version)

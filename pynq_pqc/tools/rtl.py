@@ -116,12 +116,17 @@ def sources(overlay: Overlay) -> dict[str, str]:
     return {**read_sources(files), f"{TOP}.sv": _top(overlay)}
 
 
+def source_files(files: Mapping[str, str], folder: Path) -> dict[Path, str]:
+    """Return the files' text by path, with ``files.f``, which lists them relative to ``folder``."""
+    listed = {**files, "files.f": "".join(f"{name}\n" for name in files)}
+    return {folder / name: text for name, text in listed.items()}
+
+
 def write_sources(files: Mapping[str, str], folder: Path) -> None:
-    """Write the files, and ``files.f``, which lists them in order relative to ``folder``."""
+    """Write ``source_files`` into a working folder."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        (folder / name).write_text(text, "utf-8")
-    (folder / "files.f").write_text("".join(f"{name}\n" for name in files))
+    for path, text in source_files(files, folder).items():
+        path.write_text(text, "utf-8")
 
 
 def _top(overlay: Overlay) -> str:

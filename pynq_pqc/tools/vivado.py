@@ -52,7 +52,7 @@ class Result:
 def find_vivado() -> str | None:
     """Return ``$PYNQ_PQC_VIVADO``, or Vivado on the PATH, or the newest one installed."""
     if chosen := os.environ.get("PYNQ_PQC_VIVADO"):
-        if not (path := shutil.which(chosen)):
+        if not (path := shutil.which(os.path.expanduser(chosen))):
             raise ToolError(f"PYNQ_PQC_VIVADO={chosen} is no program")
         return os.path.abspath(path)
     installed = [path for pattern in INSTALLS for path in glob.glob(pattern)]

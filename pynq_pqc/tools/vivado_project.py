@@ -9,14 +9,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from .. import written
 from ..overlay import Overlay
-from ..paths import data_dir
+from ..paths import data_dir, user_path
 from . import rtl, uart_top
 from .boards import Board
 
 _SCRIPTS = ("build.tcl", "block_design.tcl")
 _WRAPPER = "pqc_axis.v"
 _CONSTRAINTS = "constraints.xdc"
+# What a run of build.tcl replaces, beside the bitstream.
+_OUTPUTS = (
+    *("vivado", "vivado.log", "vivado.jou"),
+    *("error.txt", "timing.txt", "timing.rpt", "utilization.rpt"),
+)
 
 
 @dataclass(frozen=True)
@@ -46,14 +52,32 @@ def plan(
         board, part, label, clock = target, target.part, target.name, target.clock_at_most(clock)
     else:
         board, part, label = None, target, target
-    folder = (folder or Path("build") / f"{overlay.name}-{label}").expanduser().absolute()
+    folder = user_path(folder or Path("build") / f"{overlay.name}-{label}").absolute()
     return Project(replace(overlay, clock_mhz=clock), part, board, folder)
 
 
-def write(project: Project) -> None:
-    """Write the folder. Only the files of an earlier build are replaced."""
+def check(project: Project, overwrite: bool = False) -> None:
+    """Raise ``ValueError`` if building would replace anything but an earlier build's own files."""
+    folder = project.folder
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file, and the output must be a folder")
+    if overwrite:
+        return
+    written.check_texts(_files(project))
+    # Vivado may have been run by hand, so its output is told by the folder that it is in.
+    if not (folder / "settings.tcl").exists():
+        outputs = [*_OUTPUTS, f"{project.overlay.name}.bit", f"{project.overlay.name}.hwh"]
+        written.refuse([folder / name for name in outputs if (folder / name).exists()])
+
+
+def write(project: Project, overwrite: bool = False) -> None:
+    """Write the folder, after ``check``."""
+    check(project, overwrite)
+    written.write_texts(_files(project), overwrite=True)
+
+
+def _files(project: Project) -> dict[Path, str]:
     overlay, board, folder = project.overlay, project.board, project.folder
-    _check_folder(folder)
     if board is None:
         top, sources = rtl.TOP, rtl.sources(overlay)
         period = 1000 / overlay.clock_mhz
@@ -75,13 +99,12 @@ def write(project: Project) -> None:
         "constraints": [_CONSTRAINTS] if constraints else [],
         "jobs": str(min(os.cpu_count() or 1, 8)),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "settings.tcl").write_text(_settings(settings), "ascii")
-    rtl.write_sources(sources, folder / "rtl")
-    for name in _SCRIPTS:
-        (folder / name).write_text(_shipped(name), "utf-8")
-    if constraints:
-        (folder / _CONSTRAINTS).write_text(constraints, "utf-8")
+    return {
+        folder / "settings.tcl": _settings(settings),
+        **rtl.source_files(sources, folder / "rtl"),
+        **{folder / name: _shipped(name) for name in _SCRIPTS},
+        **({folder / _CONSTRAINTS: constraints} if constraints else {}),
+    }
 
 
 def wrapper(clock_mhz: float) -> str:
@@ -91,17 +114,6 @@ def wrapper(clock_mhz: float) -> str:
 
 def _shipped(name: str) -> str:
     return (data_dir("overlays") / "vivado" / name).read_text("utf-8")
-
-
-def _check_folder(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, and the output must be a folder")
-    with suppress(OSError):
-        if (folder / "settings.tcl").read_bytes().startswith(_settings({}).encode()):
-            return
-    for name in (*_SCRIPTS, "settings.tcl", _CONSTRAINTS, "rtl", "vivado"):
-        if (folder / name).exists():
-            raise ValueError(f"a build would replace {folder / name}: choose another --output")
 
 
 def _slower(clock_at_most: Callable[[float], float], mhz: float) -> list[str]:

@@ -18,11 +18,20 @@ class Transport(ABC):
     clock_mhz: float | None = None
     #: The longest request or reply that drivers should make. It bounds device memory.
     max_words: int = 1 << 18
+    #: The longest that the backend can carry at all, where that is a limit.
+    limit_words: int | None = None
 
     def __init__(self) -> None:
         #: Held for the whole of a call. Transports to the same hardware must share one lock.
         self.lock = threading.RLock()
         _LIVE.add(self)
+
+    def needs_proof(self) -> bool:
+        """Say whether this is a bitstream that has yet to give its known answers."""
+        return False
+
+    def proved(self) -> None:  # noqa: B027
+        """Note that it has given them."""
 
     @abstractmethod
     def start(self, request: Words, reply_words: int, max_cycles: int) -> None:

@@ -57,6 +57,13 @@ class BoardTransport(Transport):
             _claim.join()
         self.clock_mhz = fabric.mhz
         self.max_words = min(self.max_words, fabric.dma.max_words)
+        self.limit_words = fabric.dma.max_words
+
+    def needs_proof(self) -> bool:
+        return not self._fabric.proved
+
+    def proved(self) -> None:
+        self._fabric.proved = True
 
     def start(self, request: Words, reply_words: int, max_cycles: int) -> None:
         with _claim:

@@ -16,13 +16,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import AcceleratorError
+from ..paths import user_path
 
 TURN_SECONDS = 300.0
 
 
 def run_dir() -> Path:
     """Return ``$PYNQ_PQC_RUN_DIR`` or ``/run/pynq_pqc``."""
-    return Path(os.environ.get("PYNQ_PQC_RUN_DIR") or "/run/pynq_pqc")
+    return user_path(os.environ.get("PYNQ_PQC_RUN_DIR") or "/run/pynq_pqc")
 
 
 class Claim:

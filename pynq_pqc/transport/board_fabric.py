@@ -22,7 +22,7 @@ from .board_files import Bitstream
 
 # Vivado and PYNQ round the crystal's frequency differently.
 _CLOCK_TOLERANCE = 1.0002
-_PROBE_DIVISOR = 50
+_PROBE_DIVISOR = 63
 _DESCRIBE_SECONDS = 1.0
 
 
@@ -33,6 +33,8 @@ class Fabric:
         self.bitstream, self.pid = bitstream, os.getpid()
         #: One token for each open transport.
         self.users: set[object] = set()
+        #: Whether the cores have given their known answers.
+        self.proved = False
         self._device, self._state_file = pynq.Device.active_device, board_host.pynq_state_file()
         if program:
             say(f"programming the FPGA with {bitstream.path}")
@@ -41,9 +43,7 @@ class Fabric:
         try:
             loaded = pynq.Overlay(str(bitstream.path), download=False, ignore_version=True)
             if program:
-                # PYNQ 4 programs frequencies, and finds none in a Zynq-7000's .hwh.
-                for clock in loaded.clock_dict.values():
-                    clock["frequency"] = clock.get("frequency") or bitstream.mhz
+                _slow_down(loaded.clock_dict, bitstream.mhz)
                 loaded.download()
             self.mhz: float = pynq.Clocks.fclk0_mhz
             if program or self.mhz > bitstream.mhz * _CLOCK_TOLERANCE:
@@ -135,15 +135,28 @@ def _note(overlay: Overlay, bitstream: Bitstream, state: str) -> dict[str, Any]:
     }
 
 
+def _slow_down(clock_dict: Mapping[int, dict[str, Any]], mhz: float) -> None:
+    """Make PYNQ start the design on a slow clock, which ``_set_clock`` then raises.
+
+    PYNQ 3 applies Vivado's divisors, which may be for a slower PLL than the board's. PYNQ 4 takes
+    the nearest to a frequency, and finds none in a Zynq-7000's .hwh.
+    """
+    for index, clock in clock_dict.items():
+        if index == 0:
+            clock.update(divisor0=_PROBE_DIVISOR, divisor1=_PROBE_DIVISOR, frequency=mhz / 2)
+        else:
+            clock["frequency"] = clock.get("frequency") or mhz
+
+
 def _set_clock(clocks: Any, mhz: float) -> float:
     """Set the fastest clock that is no faster than the build's, and return what reads back.
 
-    Loading copies Vivado's divisors, which may be for another PLL than the board's, and PYNQ's
-    own setter takes the nearest frequency, which may be too fast.
+    PYNQ's own setter takes the nearest frequency, which may be too fast. It writes one divisor at
+    a time, so both start large, and no step on the way is too fast either.
     """
     limit = mhz * _CLOCK_TOLERANCE
-    clocks.set_pl_clk(0, _PROBE_DIVISOR, 1)
-    source = _PROBE_DIVISOR * clocks.fclk0_mhz
+    clocks.set_pl_clk(0, _PROBE_DIVISOR, _PROBE_DIVISOR)
+    source = _PROBE_DIVISOR**2 * clocks.fclk0_mhz
     first, second = divisors(source, limit)
     clocks.set_pl_clk(0, first, second)
     actual = float(clocks.fclk0_mhz)

@@ -85,6 +85,8 @@ class SimTransport(Transport):
     """
 
     name = "sim"
+    #: The waveform's file, if there is one.
+    trace: Path | None = None
     _gone = "the simulator has been closed"
 
     def __init__(
@@ -104,7 +106,6 @@ class SimTransport(Transport):
         seed = as_int("seed", seed) % (1 << 32)
         self.in_stall, self.out_stall = in_stall, out_stall
         self._check_stalls()
-        #: The waveform's file, if there is one.
         self.trace = sim_trace.choose(trace)
         slow = (core_spec(core).slow_to_build(values) for core, values in overlay.cores.items())
         path = verilator.build_library(
@@ -184,7 +185,7 @@ class SimTransport(Transport):
     def after_fork(self) -> None:
         """The child has its own copy of the model, which is reset if it was in mid-transfer."""
         super().after_fork()
-        if self.trace:
+        if self.trace and hasattr(self, "_free"):
             self._free.detach()
             self._gone = f"a traced simulator cannot cross a fork: the parent writes {self.trace}"
 

@@ -37,6 +37,7 @@ class UartTransport(Transport):
             raise TypeError(f"timeout is a number of seconds, got {type(timeout).__name__}")
         if not 0 < timeout <= 86400:
             raise ValueError(f"timeout must be above 0 and at most 86400 seconds, got {timeout}")
+        super().__init__()
         self.port: str = find_port(port)
         self.timeout: float = float(timeout)
         self._device: str = os.path.realpath(self.port)
@@ -52,6 +53,13 @@ class UartTransport(Transport):
             raise
         # A transfer that fits the bridge's queues never stalls, so its cycle count is the cores'.
         self.max_words = self._link.capacity
+
+    def needs_proof(self) -> bool:
+        """The board may have been programmed at any time while its port was closed."""
+        return not self._link.proved
+
+    def proved(self) -> None:
+        self._link.proved = True
 
     def start(self, request: Words, reply_words: int, max_cycles: int) -> None:
         if not self._line.clean:
@@ -132,7 +140,7 @@ os.register_at_fork(
 def open_transport(
     overlay: Overlay, *, port: Port = None, timeout: float = TIMEOUT_SECONDS
 ) -> UartTransport:
-    """Open the board, which must already hold ``overlay``; ``Accelerator`` checks that it does."""
+    """Open the board, which must already be programmed; ``Accelerator`` asks what it holds."""
     return UartTransport(port, timeout)
 
 

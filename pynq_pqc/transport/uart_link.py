@@ -15,6 +15,7 @@ from .uart_frames import BAUD, FLAG, Answer, Kind, Verdict, decode, encode
 from .uart_ports import open_port
 
 _BREAK_SECONDS = 0.002
+_RESET_SECONDS = 0.25
 _WRITE_BYTES = 1024
 # More than the flags that can fill the line while an answer waits.
 _FILL_BYTES = 1 << 12
@@ -32,6 +33,8 @@ class Link:
         self.capacity = 0
         #: False while the bridge or the cores may hold part of a transfer.
         self.clean = False
+        #: Whether the cores have given their known answers.
+        self.proved = False
         self._port: Any = None
         self._received = bytearray()
         self._budget = 0
@@ -77,16 +80,26 @@ class Link:
             port.reset_input_buffer()
         self._received.clear()
         # The frame resets too, for adapters that cannot send a break, and its answer confirms it.
-        self.send(Kind.RESET, b"", timeout)
         self._budget = _STALE_BYTES
-        deadline = time.monotonic() + 2 * timeout
-        while True:
-            frame = self._next_frame(timeout, deadline)
-            with suppress(TransportError):
-                answer = decode(frame)
-                if (answer.verdict, answer.tag) == (Verdict.RESET, self._tag) and answer.room:
-                    break
+        began, patience = time.monotonic(), _RESET_SECONDS
+        while (answer := self._try_reset(min(patience, timeout), began + 2 * timeout)) is None:
+            if time.monotonic() - began >= timeout:
+                raise self._silence(timeout)
+            # A slow answer must not lose to its own repeats for ever.
+            patience = max(_RESET_SECONDS, min(2 * patience, began + timeout - time.monotonic()))
         self.capacity, self.clean = answer.room, True
+
+    def _try_reset(self, patience: float, deadline: float) -> Answer | None:
+        """Send one reset frame, which a board that is coming out of reset may miss."""
+        self.send(Kind.RESET, b"", patience)
+        with suppress(TransferTimeout):
+            while True:
+                frame = self._next_frame(patience, deadline)
+                with suppress(TransportError):
+                    answer = decode(frame)
+                    if (answer.verdict, answer.tag) == (Verdict.RESET, self._tag) and answer.room:
+                        return answer
+        return None
 
     def close(self) -> None:
         port, self._port, self.clean = self._port, None, False
@@ -123,12 +136,15 @@ class Link:
                     return bytes(data)
                 if not sending:
                     break
+        raise self._silence(timeout)
+
+    def _silence(self, timeout: float) -> TransferTimeout:
         hint = (
             "a byte was lost, or the board was reset or lost power"
             if self.capacity
             else "check the port, and program the board with a bitstream from `pynq-pqc build`"
         )
-        raise TransferTimeout(f"no answer from {self.path} within {timeout:g} s: {hint}")
+        return TransferTimeout(f"no answer from {self.path} within {timeout:g} s: {hint}")
 
     @contextmanager
     def _serial(self, timeout: float) -> Iterator[Any]:

@@ -73,5 +73,19 @@ def scrub(parameters: Parameters) -> list[Transfer]:
     return [request.transfer()]
 
 
+def scrub_within(parameters: Parameters, max_words: int) -> list[Transfer]:
+    """Send each shape of request at the largest p that fits, as each starts in the first bank."""
+    transfers = []
+    for shared, count in ((False, 1), (True, 2), (False, 2)):
+        operands = 1 + count if shared else 2 * count
+        p = min(parameters["max_p"], 64 * ((max_words - 2) // operands))
+        request = Request(parameters, p, 2, operands)
+        if shared:
+            request.add(Op.LOAD)[:] = 0
+        request.add(Op.MULTIPLY_LOADED if shared else Op.MULTIPLY, count)[:] = 0
+        transfers.append(request.transfer())
+    return transfers
+
+
 def _rows(polynomials: list[int], p: int) -> Words:
     return Operands("sample", polynomials, p).words()

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...accelerator import Accelerator
 from ...polynomials import PolynomialsLike
-from ...protocol import Transfer, Words
+from ...protocol import TRAILER_WORDS, Transfer, Words
 from ...reference import he as reference
 from ...registry import Parameters
 from .driver import HEMultiplier
@@ -107,6 +107,30 @@ def scrub(parameters: Parameters) -> list[Transfer]:
         ring = Ring(parameters, n, 2)
         zeros = np.zeros((count, n, ring.words), dtype=np.uint64)
         transfers.append(ring.transfer(zeros, zeros))
+    return transfers
+
+
+def scrub_within(parameters: Parameters, max_words: int) -> list[Transfer]:
+    """Fill a transfer with zeros at each n that reaches places which no larger n does.
+
+    That is where one more coefficient would fit fewer products, or lay them out at a longer stride.
+    """
+    max_n, leaf = parameters["max_n"], _leaf_length(parameters)
+    words = Ring(parameters, 1, 2).words
+    room = max_words - len(Ring(parameters, 1, 2).configure())
+    strides = {leaf << level for level in range(max_n.bit_length())}
+    sizes, transfers = range(1, max_n + 1), []
+    pairs = {n: room // (1 + 2 * n * words) for n in sizes}
+    with_shared = {n: room // (1 + n * words) - 1 for n in sizes}
+    for counts in (pairs, with_shared):
+        for n in sizes:
+            counts[n] = min(counts[n], (max_words - TRAILER_WORDS) // (n * words))
+        for n, count in counts.items():
+            if count > 0 and (n in strides or count > counts.get(n + 1, 0)):
+                zeros = np.zeros((count, n, words), dtype=np.uint64)
+                # The fold halves the reply, so more products fit.
+                ring = Ring(parameters, n, 2, negacyclic=True)
+                transfers.append(ring.transfer(zeros, zeros if counts is pairs else zeros[0]))
     return transfers
 
 

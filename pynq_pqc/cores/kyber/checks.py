@@ -84,6 +84,17 @@ def sample(
     return wire.program(commands), wire.pack(model.expected(commands)).reshape(-1)
 
 
+def known_answer(parameters: Parameters) -> tuple[Transfer, Words]:
+    """Return one command of each kind that has tables of its own, and their reply."""
+    rng, counts = random.Random(Q), {Op.NTT: 1}
+    if parameters["inverse"]:
+        counts[Op.INTT] = 1
+    if wire.streams(parameters):
+        counts[Op.MULTIPLY] = 2
+    commands = [Command(op, _draw(parameters, rng, count)) for op, count in counts.items()]
+    return wire.program(commands), wire.pack(model.expected(commands)).reshape(-1)
+
+
 def scrub(parameters: Parameters) -> list[Transfer]:
     """Send zeros through every queue, slot and pipeline."""
     zeros = np.zeros((2 * _QUEUE, N), dtype=np.int16)
