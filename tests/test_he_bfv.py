@@ -11,8 +11,9 @@ import pytest
 from he_cases import draw, flint_product
 from support import small
 
-from pynq_pqc import Accelerator
+from pynq_pqc import Accelerator, HEMultiplier
 from pynq_pqc.schemes import BFV
+from pynq_pqc.schemes.bfv_tensor import Tensor
 
 pytestmark = pytest.mark.filterwarnings("error:the noise budget")
 
@@ -101,6 +102,61 @@ def test_a_message_is_right_unless_decrypt_warns(hardware, seed):
         assert matches or caught
         right, trusted = right + matches, trusted + (not caught)
     assert 2 * trusted > right
+
+
+@pytest.mark.parametrize(
+    ("overlay", "n", "q", "t"),
+    [
+        ("he_ntt", 4096, 2**64, 65537),
+        ("he_64", 20, 2**61 - 1, 1000),
+        (small("he_ntt"), 64, 2**50 - 27, 257),
+        (small("he"), 4, 2**24, 2),
+    ],
+    ids=lambda value: getattr(value, "name", None),
+)
+def test_a_product_of_ciphertexts_decrypts(overlay, n, q, t):
+    with BFV(n, q, t, overlay=overlay, backend="sim") as bfv:
+        rng = random.Random(n)
+        pk, sk = bfv.keygen(seed=1)
+        rlk = pickle.loads(pickle.dumps(bfv.relinearisation_key(sk, seed=2)))
+        x, y = draw(rng, n, t), draw(rng, n, t)
+        first, second = bfv.encrypt(pk, x, seed=3), bfv.encrypt(pk, y, seed=4)
+        product = bfv.multiply(first, second, rlk)
+        # One transfer has the products over the integers, and one the key switch.
+        assert bfv.last_run.transfers >= 2
+        assert len(product.parts) == 2
+        assert bfv.decrypt(sk, product) == flint_product(x, y, t, negacyclic=True)
+        assert 0 < bfv.noise_budget(sk, product) < bfv.noise_budget(sk, first)
+        with pytest.raises(TypeError, match="rlk must be a RelinearisationKey, got PublicKey"):
+            bfv.multiply(first, second, pk)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_repeated_products_are_right_unless_decrypt_warns(seed):
+    n, t, rng = 32, (2, 17)[seed % 2], random.Random(seed)
+    with BFV(n, 2**64 - seed, t, overlay=small("he_ntt"), backend="sim") as bfv:
+        pk, sk = bfv.keygen(seed=seed)
+        rlk, message = bfv.relinearisation_key(sk, seed=seed + 100), draw(rng, n, t)
+        ciphertext, trusted = bfv.encrypt(pk, message, seed=seed + 200), []
+        for _ in range(12):
+            ciphertext = bfv.multiply(ciphertext, ciphertext, rlk)
+            message = flint_product(message, message, t, negacyclic=True)
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                assert bfv.decrypt(sk, ciphertext) == message or caught
+            trusted.append(not caught)
+    assert trusted == sorted(trusted, reverse=True)
+    assert 3 <= sum(trusted) < 12
+
+
+def test_the_tensor_product_is_exact_at_its_largest():
+    n, q = 64, 2**64
+    low, high = [-q // 2] * n, [q // 2 - 1] * n
+    with HEMultiplier(n, q, overlay=small("he_ntt"), backend="sim") as driver:
+        parts = Tensor(driver, q).multiply([low, low], [low, high])
+    signs = [2 * i + 2 - n for i in range(n)]
+    factors = (low[0] ** 2, low[0] * (low[0] + high[0]), low[0] * high[0])
+    assert parts == [[sign * factor for sign in signs] for factor in factors]
 
 
 def test_released_pickles_decrypt():

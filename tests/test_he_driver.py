@@ -124,7 +124,15 @@ def test_a_galois_operand_must_fit_the_ring(hardware):
 @pytest.mark.parametrize(
     ("n", "q", "overlay", "error", "message"),
     [
-        (2049, 7, None, ValueError, "limit of 2048"),
+        (2049, 7, "he_64", ValueError, "limit of 2048.*Use overlay=.he_ntt_large."),
+        (8193, 7, None, ValueError, "above max_n, its limit of 8192.*No shipped overlay"),
+        (4097, 7, None, ValueError, "limit of 4096 .* no power of two.* max_n = 8192"),
+        (4096, 2**64 + 1, None, ValueError, "above max_n, its limit of 2048"),
+        (8, [7, 2**64 + 1], "he_ntt", ValueError, r"limit of 2\^64.*Use overlay='he_128'"),
+        (8, 7, "kyber", ValueError, "no he core and no he_ntt core"),
+        (8, [], None, ValueError, "q must list 1 to 1024 moduli, got 0"),
+        (8, [7, 1], None, ValueError, r"q\[1\] must be at least 2"),
+        (8, [7, "11"], None, TypeError, r"q\[1\] must be an integer"),
         (8000, 2**40, "he_64", ValueError, "above max_n"),
         (8, 2**192 + 1, None, ValueError, r"limit of 2\^192"),
         (8, 2**64 + 1, "he_64", ValueError, r"limit of 2\^64. Use overlay='he_128'"),
@@ -139,10 +147,23 @@ def test_limits_are_named(n, q, overlay, error, message):
 
 
 @pytest.mark.parametrize(
-    ("q", "name"),
-    [(2, "he_64"), (2**64, "he_64"), (2**64 + 1, "he_128"), (2**128, "he_128"), (2**192, "he_192")],
+    ("n", "q", "negacyclic", "name"),
+    [
+        (128, 2**64, True, "he_64"),
+        (256, 2**64, True, "he_ntt"),
+        (256, 2**64, None, "he_64"),
+        (2048, 2, None, "he_ntt"),
+        (2048, 2**64, None, "he_ntt"),
+        (4096, [2**36, 2**64], True, "he_ntt"),
+        (4096, 2**64, None, "he_ntt_large"),
+        (3000, 2**64, True, "he_ntt_large"),
+        (8192, 2**64, None, "he_ntt_large"),
+        (2048, [7, 2**64 + 1], None, "he_128"),
+        (2048, 2**128, None, "he_128"),
+        (2048, 2**192, None, "he_192"),
+    ],
 )
-def test_the_narrowest_overlay_is_chosen(monkeypatch, q, name):
+def test_the_fastest_overlay_is_chosen(monkeypatch, n, q, negacyclic, name):
     class Opened(Exception):
         pass
 
@@ -150,8 +171,8 @@ def test_the_narrowest_overlay_is_chosen(monkeypatch, q, name):
         raise Opened(load_overlay(overlay).name)
 
     monkeypatch.setattr(Accelerator, "__init__", stop)
-    with pytest.raises(Opened, match=name):
-        HEMultiplier(2048, q, backend="sim")
+    with pytest.raises(Opened, match=f"^{name}$"):
+        HEMultiplier(n, q, negacyclic=negacyclic, backend="sim")
 
 
 def test_verify_notices_a_wrong_product(hardware, monkeypatch):
@@ -214,12 +235,15 @@ def test_shared_and_fresh_operands_mix_in_one_transfer(hardware):
     assert reply.data.tolist() == [3, 10, 8, 5, 6, 0, 0, 10, 12, 7, 8, 0, 81, 9, 0]
 
 
-def test_the_benchmark_sets_the_core_beside_flint_and_the_paper():
+def test_the_benchmark_sets_both_cores_beside_flint_and_the_paper():
     pytest.importorskip("flint")
     report = run_benchmark("he", Options(backend="sim", quick=True))
     row = report.tables[0].rows[-1]
     assert (row["overlay"], row["n"]) == ("he_64", 512)
     assert row["speedup"] == pytest.approx(row["flint_us"] * 142.86 / row["batched_cycles"])
+    assert {row["overlay"] for row in report.tables[1].rows} == {"he_64", "he_ntt"}
+    assert all(row["speedup"] > 0 for row in report.tables[1].rows)
+    assert "HEXL" in report.text()
     assert {each.against for each in report.highlights} == {"software", "paper"}
 
 

@@ -13,7 +13,7 @@ from ..report import Report
 from .common import Options
 
 # A core is measured by the benchmark of its own name, unless it is listed here.
-_MEASURED_WITH = {"ecc": "montgomery", "saber_processor": "saber"}
+_MEASURED_WITH = {"ecc": "montgomery", "saber_processor": "saber", "he_ntt": "he"}
 BENCHMARK_OF = {core: _MEASURED_WITH.get(core, core) for core in CORE_IDS}
 BENCHMARKS = (*dict.fromkeys(BENCHMARK_OF.values()), "bundle")
 

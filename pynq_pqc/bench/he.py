@@ -1,20 +1,19 @@
-"""The wide-coefficient multiplier beside FLINT and beside its paper."""
+"""Both wide-coefficient multipliers beside FLINT, and the Karatsuba core beside its paper."""
 
 from __future__ import annotations
 
 import random
-import sys
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from ..accelerator import Accelerator, provenance
 from ..cores.he.driver import HEMultiplier
-from ..errors import VerificationError
 from ..overlay import Overlay
 from ..progress import say
 from ..report import Cell, Highlight, Report, Table
-from .common import BATCH, Options, area_row, area_table, best_seconds, cpu_name
+from . import he_flint, he_negacyclic
+from .common import BATCH, Options, area_row, area_table
 
 Row = dict[str, Cell]
 
@@ -55,37 +54,37 @@ _PAPER_COLUMNS = {
 
 
 def run(options: Options) -> Report:
-    overlays = options.chosen(HEMultiplier.overlays, "he")
-    flint = _flint()
-    rows: list[Row] = []
+    if options.quick and not options.overlays:
+        options = replace(options, overlays=("he_64", "he_ntt"))
+    overlays = options.chosen(HEMultiplier.overlays, "he", "he_ntt")
+    karatsuba = [overlay for overlay in overlays if "he" in overlay.cores]
+    whole: list[Row] = []
+    folded: list[Row] = []
     for overlay in overlays:
-        max_n = overlay.cores["he"]["max_n"]
-        sizes = sorted({min(n, max_n) for n in (SIZES[:3] if options.quick else SIZES)})
         with Accelerator(overlay, options.backend) as accelerator:
-            backend = accelerator.backend
-            rows += [_measure(accelerator, n, flint) for n in sizes]
+            source = provenance(accelerator.backend)
+            if overlay in karatsuba:
+                max_n = overlay.cores["he"]["max_n"]
+                sizes = sorted({min(n, max_n) for n in (SIZES[:3] if options.quick else SIZES)})
+                whole += [_measure(accelerator, n) for n in sizes]
+            folded += he_negacyclic.rows(accelerator, options.quick)
 
-    tables = [Table(f"Whole products ({provenance(backend)})", _SPEED_COLUMNS, rows)]
-    if beside := [row for row in map(_beside_paper, overlays) if row]:
-        title = f"Area at n = {PAPER_N:,} (Yosys estimate, and the paper's from Vivado HLS)"
-        tables.append(Table(title, _PAPER_COLUMNS, beside))
+    beside = [row for row in map(_beside_paper, karatsuba) if row]
+    paper_title = f"Area at n = {PAPER_N:,} (Yosys estimate, and the paper's from Vivado HLS)"
+    tables = [
+        Table(f"Whole products by Karatsuba ({source})", _SPEED_COLUMNS, whole),
+        Table(f"Products mod x^n + 1, on both cores ({source})", he_negacyclic.COLUMNS, folded),
+        Table(paper_title, _PAPER_COLUMNS, beside),
+    ]
     return Report(
         "Wide-coefficient products for homomorphic encryption",
-        [*tables, area_table(overlays)],
-        _notes(flint),
-        _highlights(rows),
+        [*(table for table in tables if table.rows), area_table(overlays)],
+        _notes(),
+        _highlights(whole) + he_negacyclic.highlights(folded),
     )
 
 
-def _flint() -> Any:
-    try:
-        import flint
-    except ImportError:
-        return None
-    return flint
-
-
-def _measure(accelerator: Accelerator, n: int, flint: Any) -> Row:
+def _measure(accelerator: Accelerator, n: int) -> Row:
     name, width = accelerator.overlay.name, accelerator.cores["he"]["width"]
     say(f"measuring {name} at n = {n}")
     q, rng = PRIMES.get(width, 2**width - 1), random.Random(n)
@@ -110,20 +109,9 @@ def _measure(accelerator: Accelerator, n: int, flint: Any) -> Row:
     }
     if width in PAPER_PERCENT and n <= PAPER_FITS_N:
         row["paper_model_us"] = 3 ** (n - 1).bit_length() / PAPER_SUBTREES / PAPER_MHZ
-    if flint:
-        x, y = (_flint_polynomial(flint, each[-1].tolist(), q) for each in (a, b))
-        if _flint_polynomial(flint, last, q) != x * y:
-            raise VerificationError(f"{multiplier!r} and FLINT disagree")
-        flint_us = best_seconds(lambda: x * y) * 1e6
+    if flint_us := he_flint.microseconds([a[-1].tolist()], [b[-1].tolist()], q, last):
         row.update(flint_us=flint_us, speedup=flint_us / batched_us)
     return row
-
-
-def _flint_polynomial(flint: Any, coefficients: list[int], q: int) -> Any:
-    """Use FLINT's faster one-word type wherever q fits it."""
-    if q <= 2 * sys.maxsize + 1:
-        return flint.nmod_poly(coefficients, q)
-    return flint.fmpz_mod_poly_ctx(q)(coefficients)
 
 
 def _beside_paper(overlay: Overlay) -> Row | None:
@@ -150,20 +138,14 @@ def _highlights(rows: list[Row]) -> list[Highlight]:
     return highlights
 
 
-def _notes(flint: Any) -> list[str]:
-    peer = (
-        f"FLINT {getattr(flint, '__FLINT_VERSION__', '')} (python-flint {flint.__version__}) ran "
-        f"on one core of {cpu_name()}, in the same run: `nmod_poly` for a one-word q and "
-        "`fmpz_mod_poly` above, at its best time, with operands already in its own form."
-        if flint
-        else "FLINT was not timed: `pip install python-flint` adds it."
-    )
+def _notes() -> list[str]:
     return [
         f"Latency is one product alone. Batched is {BATCH} products with fresh operands on both "
         "sides, divided by their number. Both run from the first word in to the last word out, "
-        "and leave out the host's packing. q is the largest prime below 2^width for the shipped "
-        "widths; cycles do not depend on it.",
-        peer,
+        "and leave out the host's packing. For whole products, q is the largest prime below "
+        "2^width for the shipped widths; Karatsuba's cycles do not depend on it.",
+        he_flint.note(),
+        *he_negacyclic.NOTES,
         "The paper gives no times, only speed-ups over FLINT 2.4 on an AMD A10-7850K without "
         "transfers: 4 to 9, 48 to 74 and 81 to 137 at 64, 128 and 192 bits. Its column here is a "
         f"model of its best case: {PAPER_SUBTREES} subtrees that each finish a leaf every cycle at "

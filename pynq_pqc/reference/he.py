@@ -29,3 +29,15 @@ def multiply(a: Sequence[int], b: Sequence[int], q: int, negacyclic: bool = Fals
     if negacyclic:
         return [(low - high) % q for low, high in zip(whole, whole[n:])]
     return [each % q for each in whole[:-1]]
+
+
+def dot(
+    a: Sequence[Sequence[int]], b: Sequence[Sequence[int]], q: int, negacyclic: bool = False
+) -> list[int]:
+    """Return the sum of the products of two equally long lists of polynomials.
+
+    >>> dot([[1, 2], [0, 1]], [[3, -1], [0, 4]], 7)
+    [3, 5, 2]
+    """
+    products = [multiply(x, y, q, negacyclic) for x, y in zip(a, b, strict=True)]
+    return [sum(column) % q for column in zip(*products)]

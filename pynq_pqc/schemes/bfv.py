@@ -1,4 +1,4 @@
-"""Textbook BFV, as a demonstration of the he core. Do not protect real data with it."""
+"""Textbook BFV, as a demonstration of the he cores. Do not protect real data with it."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from ..driver import OverlayLike, Scheme
 from ..errors import warn
 from ..operands import as_int, unmasked
 from ..polynomials import Coefficient, PolynomialLike, PolynomialReader
+from .bfv_tensor import Tensor
 
 Polynomial = tuple[int, ...]
 Message = Coefficient | PolynomialLike
@@ -42,6 +43,10 @@ class SecretKey(_Element):
     """The ternary polynomial s."""
 
 
+class RelinearisationKey(_Element):
+    """The pairs (-(a s + e) + B^i s^2, a), one for each digit of q in base B. It is public."""
+
+
 @dataclass(frozen=True)
 class Ciphertext(_Element):
     """A pair (c0, c1) for which c0 + c1 s is close to q / t times the message.
@@ -62,7 +67,9 @@ class BFV(Scheme[HEMultiplier]):
     ...     pk, sk = bfv.keygen()
     ...     total = bfv.add(bfv.encrypt(pk, [20, 1]), bfv.encrypt(pk, [1, 2]))
     ...     bfv.decrypt(sk, bfv.multiply_plain(total, [2]))
+    ...     bfv.decrypt(sk, bfv.multiply(total, total, bfv.relinearisation_key(sk)))
     [42, 6, 0, 0]
+    [184, 126, 9, 0]
     """
 
     def __init__(
@@ -87,7 +94,12 @@ class BFV(Scheme[HEMultiplier]):
             raise ValueError(
                 f"q = {q} leaves no room for noise: n = {n} and t = {t} need at least {least}"
             )
-        super().__init__(HEMultiplier(n, q, overlay=overlay, backend=backend, verify=verify))
+        super().__init__(
+            HEMultiplier(n, q, negacyclic=True, overlay=overlay, backend=backend, verify=verify)
+        )
+        # Digits of about t n add no more noise than the product of two fresh ciphertexts has.
+        self._digits = -(-q.bit_length() // (t * n).bit_length())
+        self._base = 1 << -(-q.bit_length() // self._digits)
         # Rounding the message adds up to 1/2 to each coefficient, which a product may line up.
         self._fresh_bound = noise + math.sqrt(n) / 2
 
@@ -95,10 +107,23 @@ class BFV(Scheme[HEMultiplier]):
         """Return ``(pk, sk)``. Randomness comes from the OS, unless a test passes ``seed``."""
         rng = _generator(seed)
         with self.driver.measure():
-            s, a = self._ternary(rng), tuple(rng.randrange(self.q) for _ in range(self.n))
+            s, a = self._ternary(rng), self._uniform(rng)
             (product,) = self._times([a], s)
             b = tuple(-each % self.q for each in self._sum(product, self._error(rng)))
             return PublicKey(self._setting, (b, a)), SecretKey(self._setting, (s,))
+
+    def relinearisation_key(self, sk: SecretKey, *, seed: int | None = None) -> RelinearisationKey:
+        """Return the public key that ``multiply`` needs."""
+        rng = _generator(seed)
+        with self.driver.measure():
+            (s,) = self._parts("sk", sk, SecretKey)
+            masks = [self._uniform(rng) for _ in range(self._digits)]
+            square, *products = self._times([s, *masks], s)
+            parts: list[Polynomial] = []
+            for digit, (mask, product) in enumerate(zip(masks, products)):
+                hidden = [self._base**digit * x - y for x, y in zip(square, product)]
+                parts += [self._sum(hidden, self._error(rng)), mask]
+            return RelinearisationKey(self._setting, tuple(parts))
 
     def encrypt(self, pk: PublicKey, message: Message, *, seed: int | None = None) -> Ciphertext:
         """Encrypt a message, which is taken modulo ``t``."""
@@ -125,6 +150,25 @@ class BFV(Scheme[HEMultiplier]):
             factor = [_centre(each, self.t) for each in self._plaintext("plaintext", plaintext)]
             bound = self._bound(ciphertext) * _gain(factor)
             return self._ciphertext(self._times(parts, factor), bound)
+
+    def multiply(self, a: Ciphertext, b: Ciphertext, rlk: RelinearisationKey) -> Ciphertext:
+        """Return an encryption of the product of two messages, modulo x^n + 1 and ``t``."""
+        with self.driver.measure() as run:
+            x, y = (
+                [[_centre(each, self.q) for each in part] for part in parts]
+                for parts in (self._parts("a", a, Ciphertext), self._parts("b", b, Ciphertext))
+            )
+            key = self._parts("rlk", rlk, RelinearisationKey)
+            tensor = Tensor(self.driver, self.q)
+            with tensor.driver.measure() as tensor_run:
+                exact = tensor.multiply(x, y)
+            run.add(tensor_run)
+            c0, c1, c2 = ([_round(self.t * each, self.q) for each in part] for part in exact)
+            # The key turns c2 s^2 into a pair again, digit by digit to keep the noise small.
+            digits = self._decompose(c2)
+            first, second = self.driver.dot([key[0::2], key[1::2]], digits)
+            bound = self._product_bound(x, self._bound(a), y, self._bound(b))
+            return self._ciphertext((self._sum(c0, first), self._sum(c1, second)), bound)
 
     def decrypt(self, sk: SecretKey, ciphertext: Ciphertext) -> list[int]:
         """Return the message's n coefficients, with a warning if ``noise_budget`` is 0."""
@@ -174,6 +218,30 @@ class BFV(Scheme[HEMultiplier]):
     def _bound(self, ciphertext: Ciphertext) -> float:
         return self._fresh_bound if ciphertext.noise_bound is None else ciphertext.noise_bound
 
+    def _product_bound(
+        self, x: Sequence[Sequence[int]], x_bound: float, y: Sequence[Sequence[int]], y_bound: float
+    ) -> float:
+        """Each noise is multiplied by t / q times the other's c0 + c1 s, taken over the integers.
+
+        The key is unknown here. The square of its size at a root of x^n + 1 is exponential with
+        mean 2 n / 3, so it passes ``key`` about as rarely as a normal variable ``_DEVIATIONS``.
+        """
+        n = self.n
+        key = min(n, math.sqrt(2 * n / 3 * (math.log(n) + _DEVIATIONS**2 / 2)))
+        x_gain, y_gain = ((_gain(c0) + key * _gain(c1)) / self.q for c0, c1 in (x, y))
+        scaled = self.t * (x_gain * y_bound + y_gain * x_bound + n * x_bound * y_bound / self.q)
+        rounding = _DEVIATIONS * (1 + key + key**2) / math.sqrt(12)
+        switching = _DEVIATIONS * self._base / 2 * math.sqrt(self._digits * n * _FLIPS / 2)
+        return scaled + rounding + switching
+
+    def _decompose(self, polynomial: Sequence[int]) -> list[list[int]]:
+        """Return the digits of each coefficient mod q, lowest first, from -B / 2 to B / 2."""
+        rest, digits = [_centre(each, self.q) for each in polynomial], []
+        for _ in range(self._digits - 1):
+            digits.append([_centre(each, self._base) for each in rest])
+            rest = [(each - digit) // self._base for each, digit in zip(rest, digits[-1])]
+        return [*digits, rest]
+
     def _budget(self, phase: Polynomial, ciphertext: Ciphertext) -> int:
         """The key shows t times the noise only mod q, where a large noise may look small.
 
@@ -190,10 +258,13 @@ class BFV(Scheme[HEMultiplier]):
         return self._sum(first, *self._times([second], s))
 
     def _times(self, batch: Sequence[Polynomial], factor: Sequence[int]) -> tuple[Polynomial, ...]:
-        return tuple(map(tuple, self.driver.multiply(batch, factor, negacyclic=True)))
+        return tuple(map(tuple, self.driver.multiply(batch, factor)))
 
     def _sum(self, *terms: Sequence[int]) -> Polynomial:
         return tuple(sum(column) % self.q for column in zip(*terms))
+
+    def _uniform(self, rng: random.Random) -> Polynomial:
+        return tuple(rng.randrange(self.q) for _ in range(self.n))
 
     def _ternary(self, rng: random.Random) -> Polynomial:
         return tuple(rng.randrange(3) - 1 for _ in range(self.n))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ...reference import he as reference
 from ...registry import Parameters
 from .driver import HEMultiplier
 from .spec import BLOCKS
-from .wire import Ring, to_words
+from .wire import Ring, join, to_words
 
 # Barrett's estimate of this square's quotient is two short in the textbook's form.
 TWO_CORRECTIONS = (0x6E63593A, 0x7FE01001)
@@ -94,7 +94,7 @@ def sample(
         for x, y in zip(a, b):
             product = reference.multiply(x, y, q, ring.negacyclic)
             replies.append(to_words(product, ring.words).reshape(-1))
-    return _join(transfers), np.concatenate(replies)
+    return join(transfers), np.concatenate(replies)
 
 
 def scrub(parameters: Parameters) -> list[Transfer]:
@@ -136,11 +136,3 @@ def scrub_within(parameters: Parameters, max_words: int) -> list[Transfer]:
 
 def _leaf_length(parameters: Parameters) -> int:
     return int(parameters["leaf_size"] * BLOCKS[parameters["subtrees"]])
-
-
-def _join(transfers: Sequence[Transfer]) -> Transfer:
-    return Transfer(
-        np.concatenate([each.words for each in transfers]),
-        sum(each.reply_words for each in transfers),
-        sum(each.max_cycles for each in transfers),
-    )

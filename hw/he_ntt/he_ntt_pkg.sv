@@ -1,0 +1,102 @@
+// The he_ntt core's primes, commands and latencies. See docs/cores/he-ntt.md.
+package he_ntt_pkg;
+
+  localparam logic [7:0] OpConfigure = 8'd1;
+  localparam logic [7:0] OpLoad = 8'd2;
+  localparam logic [7:0] OpMultiply = 8'd3;
+  localparam logic [7:0] OpEmit = 8'd4;
+
+  // Each prime is h 2^31 + 1, with h just below 2^17. A multiple of it then takes one DSP.
+  localparam int Primes = 3;
+  localparam int Bits = 48;
+  localparam int HighBits = 17;
+  localparam int LowBits = Bits - HighBits;
+
+  typedef logic [Bits-1:0] residue_t;
+  typedef logic [1:0] prime_t;
+
+  function automatic logic [HighBits-1:0] high_part(input prime_t prime);
+    return prime[1] ? 17'h1ffdf : prime[0] ? 17'h1ffe5 : 17'h1fff5;
+  endfunction
+
+  function automatic residue_t modulus(input prime_t prime);
+    return {high_part(prime), LowBits'(1)};
+  endfunction
+
+  // A root of unity of order 2^RootOrderBits.
+  localparam int RootOrderBits = 15;
+
+  function automatic residue_t root(input prime_t prime);
+    return prime[1] ? 48'h63333efa58d0 : prime[0] ? 48'h14e54c080103 : 48'h4d6c3fc93f7d;
+  endfunction
+
+  // The memory has Slots slots of the longest transform. A buffer takes one slot for each prime.
+  localparam int Slots = 16;
+  localparam int Buffers = 16;
+
+  typedef logic [$clog2(Buffers)-1:0] buffer_t;
+
+  // What `configure` sets. It holds still while anything is in progress.
+  typedef struct packed {
+    logic [3:0]  layers;      // log2 of the transform's length
+    prime_t      last_prime;
+    logic [13:0] last_index;  // of a reply's coefficients
+  } shape_t;
+
+  // Work for the butterflies. With neither transform, it is target (+)= a * b, point by point.
+  typedef struct packed {
+    logic    forward;
+    logic    inverse;
+    logic    accumulate;
+    buffer_t target;
+    buffer_t a;
+    buffer_t b;
+  } task_t;
+
+  // One cycle's use of the memory.
+  typedef struct packed {
+    logic   forward;
+    logic   inverse;
+    logic   product;
+    logic   accumulate;
+    logic   load;
+    logic   unload;
+    logic   swap;        // bank 1 holds the first row of the pair
+    prime_t prime;
+  } step_t;
+
+  // An `emit` command. Words that belong to q are shifted left until 2^63 < q <= 2^64.
+  localparam int EmitWords = 9;
+
+  typedef struct packed {
+    logic [63:0]             reciprocal;  // 2^114 / q, rounded down
+    logic [63:0]             minus_q;     // 2^64 - q
+    logic [63:0]             minus_m;     // -M mod q, for the product M of the primes in use
+    logic [Primes-1:0][63:0] weights;     // M / p mod q
+    logic [Primes-1:0][63:0] scales;      // mod p; bits 53:48 of the first are the shift
+  } constants_t;
+
+  // Coefficients pass between the stream and the memory in a ring of this many pairs of rows.
+  localparam int RingBits = 3;
+  localparam int Buses = 4;
+
+  localparam int LimbA = 24;
+  localparam int LimbB = 17;
+
+  function automatic int limbs(input int width, input int limb);
+    return (width + limb - 1) / limb;
+  endfunction
+
+  function automatic int mul_latency(input int a_width, input int b_width);
+    return limbs(a_width, LimbA) + limbs(b_width, LimbB) + 1;
+  endfunction
+
+  localparam int AddLatency = 2;
+  localparam int FoldLatency = 3;
+  localparam int ModMulLatency = mul_latency(Bits, Bits) + 2 * FoldLatency + 1;
+  localparam int ButterflyLatency = ModMulLatency + 2 * AddLatency;
+  // From a step to its operands at the butterflies, and to the first step that sees its results.
+  localparam int ReadLatency = 3;
+  localparam int LoopLatency = ReadLatency + ButterflyLatency + 2;
+
+endpackage

@@ -1,0 +1,107 @@
+// Fetches pairs of rows from the memory, and gives out the residues of one coefficient a cycle.
+// They come 5 cycles after send_o. Those of primes that are not in use are zero.
+module he_ntt_unloader #(
+    parameter int Lanes = 16,
+    parameter int PairBits = 7
+) (
+    input  wire                       clk_i,
+    input  wire                       rst_i,
+    input  wire he_ntt_pkg::shape_t   shape_i,
+    input  wire                       start_i,
+    output logic                      active_o,
+    output logic                      ask_o,       // for a step that reads these rows
+    input  wire                       granted_i,
+    output he_ntt_pkg::prime_t        prime_o,
+    output logic [      PairBits-1:0] pair_o,
+    input  wire                       arrive_i,
+    input  wire he_ntt_pkg::residue_t rows_i[2*Lanes],
+    input  wire                       room_i,      // for the result of one more coefficient
+    output logic                      send_o,
+    output logic                      valid_o,
+    output he_ntt_pkg::residue_t      residues_o[he_ntt_pkg::Primes]
+);
+
+  localparam int Bits = he_ntt_pkg::Bits;
+  localparam int Primes = he_ntt_pkg::Primes;
+  localparam int Buses = he_ntt_pkg::Buses;
+  localparam int RingBits = he_ntt_pkg::RingBits;
+  localparam int ColumnBits = $clog2(2 * Lanes);
+  localparam int IndexBits = PairBits + ColumnBits;
+  localparam int Latency = 2 + Primes;
+
+  logic [IndexBits-1:0] index_q, last_index;
+  logic [PairBits:0] asked, arrived, sending;
+  logic room_q, unused_fields;
+  he_ntt_pkg::prime_t arrived_prime, bus_prime[Buses];
+  he_ntt_pkg::residue_t bus_data[Buses];
+  logic [RingBits-1:0] bus_pair[Buses];
+  logic [ColumnBits-1:0] bus_column[Buses];
+
+  assign last_index = IndexBits'(shape_i.last_index);
+  assign sending = (PairBits + 1)'(index_q[IndexBits-1:ColumnBits]);
+  assign ask_o = active_o && room_q && asked <= (PairBits + 1)'(last_index[IndexBits-1:ColumnBits]);
+  assign pair_o = asked[PairBits-1:0];
+  assign send_o = active_o && room_i && sending != arrived;
+  assign unused_fields = ^shape_i;
+
+  always_ff @(posedge clk_i) begin
+    // This is a cycle old, so it leaves a pair of the ring spare.
+    room_q <= 32'((PairBits + 1)'(asked - sending)) < (1 << RingBits) - 1;
+    if (send_o) index_q <= index_q + 1'b1;
+    if (send_o && index_q == last_index || rst_i) active_o <= 1'b0;
+    else if (start_i) active_o <= 1'b1;
+    if (!active_o) index_q <= '0;
+  end
+
+  he_ntt_walk #(.PairBits(PairBits)) u_asked (
+      .clk_i, .clear_i(!active_o), .step_i(granted_i), .last_prime_i(shape_i.last_prime),
+      .prime_o, .pair_o(asked)
+  );
+  he_ntt_walk #(.PairBits(PairBits)) u_arrived (
+      .clk_i, .clear_i(!active_o), .step_i(arrive_i), .last_prime_i(shape_i.last_prime),
+      .prime_o(arrived_prime), .pair_o(arrived)
+  );
+
+  he_ntt_buses #(.Columns(2 * Lanes)) u_buses (
+      .clk_i, .rst_i, .valid_i(send_o), .index_i((RingBits + ColumnBits)'(index_q)),
+      .prime_o(bus_prime), .pair_o(bus_pair), .column_o(bus_column)
+  );
+
+  for (genvar k = 0; k < Buses; k++) begin : g_bus
+    localparam int Columns = 2 * Lanes / Buses;
+    localparam int ChoiceBits = Columns > 1 ? $clog2(Columns) : 1;
+    he_ntt_pkg::residue_t stored[Columns], data_q;
+
+    for (genvar c = 0; c < Columns; c++) begin : g_column
+      (* ram_style = "distributed" *) logic [Bits-1:0] ring[4<<RingBits];
+
+      always_ff @(posedge clk_i) begin
+        if (arrive_i) ring[{RingBits'(arrived), arrived_prime}] <= rows_i[c*Buses+k];
+      end
+
+      assign stored[c] = ring[{bus_pair[k], bus_prime[k]}];
+    end
+
+    always_ff @(posedge clk_i) begin
+      data_q <= bus_prime[k] > shape_i.last_prime ? '0 : stored[ChoiceBits'(bus_column[k]>>2)];
+    end
+
+    assign bus_data[k] = data_q;
+  end
+
+  for (genvar p = 0; p < Primes; p++) begin : g_prime
+    logic [1:0] bus;
+
+    pqc_delay #(.Width(2), .Depth(2 + p)) u_bus (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(index_q[1:0]), .data_o(bus)
+    );
+    pqc_delay #(.Width(Bits), .Depth(Primes - p)) u_align (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(bus_data[bus]), .data_o(residues_o[p])
+    );
+  end
+
+  pqc_delay #(.Width(1), .Depth(Latency)) u_valid (
+      .clk_i, .rst_i, .en_i(1'b1), .data_i(send_o), .data_o(valid_o)
+  );
+
+endmodule
