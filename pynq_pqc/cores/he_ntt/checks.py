@@ -60,10 +60,10 @@ def selftest(accelerator: Accelerator) -> Iterator[str]:
 
     for primes in (1, 2):
         q = max(
-            1 << bits for bits in range(1, 64) if wire.terms_held(shortest, 1 << bits, primes) > 1
+            1 << bits for bits in range(1, 64) if wire.terms_held(shortest, 1 << bits, primes) >= 8
         )
         terms = 2 * wire.terms_held(shortest, q, primes) + 1
-        full = np.full((1, 2, terms, shortest), q - 2, dtype=np.uint64)
+        full = np.full((1, 1, terms, shortest), q - 2, dtype=np.uint64)
         check(short, [q - 1], full, full)
     yield "sums that fill the CRT's range, in parts"
 
