@@ -10,7 +10,7 @@ import pytest
 from he_cases import cases, draw, flint_product
 from support import ROOT, custom, estimate_of, small
 
-from pynq_pqc import Accelerator, HEMultiplier
+from pynq_pqc import Accelerator, HEMultiplier, upkeep
 from pynq_pqc.cores.he_ntt import checks, timing, wire
 from pynq_pqc.protocol import Status, Transfer, command
 
@@ -95,6 +95,28 @@ def test_a_long_dot_of_the_largest_coefficients_equals_flint(shipped, q):
 
 def test_the_selftest_passes_on_the_shipped_overlays(shipped):
     assert list(checks.selftest(shipped))
+
+
+def test_the_known_answer_and_the_scrub_fit_a_short_dma(shipped):
+    parameters = shipped.cores["he_ntt"]
+    transfer, expected = checks.known_answer(parameters)
+    assert shipped.exchange(transfer).data.tolist() == expected.tolist()
+    assert all(upkeep.fits(each, 2047) for each in (transfer, *checks.scrub(parameters)))
+
+
+def test_the_scrub_leaves_nothing_of_a_full_memory(shipped):
+    n, rng = shipped.cores["he_ntt"]["max_n"], np.random.default_rng(1)
+
+    def state_after_a_scrub():
+        # One prime, so that all sixteen slots are used and the sum is in parts.
+        a, b = rng.integers(2**16, size=(2, 9, n))
+        HEMultiplier(n, 2**17 >> (n > 4096), negacyclic=True, overlay=shipped).dot(a, b)
+        HEMultiplier(n, TOP, negacyclic=True, overlay=shipped).multiply(a[0], b[0])
+        shipped.scrub()
+        return shipped.transport.state()
+
+    states = [state_after_a_scrub() for _ in range(3)]
+    assert states[1] == states[2]
 
 
 @pytest.mark.parametrize("primes", [1, 2])

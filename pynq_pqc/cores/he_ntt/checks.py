@@ -1,4 +1,4 @@
-"""The he_ntt core's self-test, sample transfers and scrub."""
+"""The he_ntt core's self-test, sample transfers, known answer and scrub."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...errors import VerificationError
 from ...protocol import Transfer, Words
 from ...reference import he as reference
 from ...registry import Parameters
-from . import wire
+from . import timing, wire
 from .ring import Ring
 
 # The sums and terms of one side of a transfer.
@@ -20,6 +20,8 @@ Shape = tuple[int, int]
 
 _ONE: Shape = (1, 1)
 _REPLY_QUEUE = 64
+# Of the known answer and of the scrub.
+_MOST_COMMANDS = 32
 
 
 def selftest(accelerator: Accelerator) -> Iterator[str]:
@@ -94,20 +96,49 @@ def sample(
     return ring.transfer(moduli, a, b), _expected(ring, moduli, a, b)
 
 
+def known_answer(parameters: Parameters) -> tuple[Transfer, Words]:
+    """Return short products that between them depend on every twiddle factor.
+
+    The first 2^k coefficients of a product of such operands depend on the last k layers.
+    """
+    size, max_n, q = 4 * parameters["lanes"], parameters["max_n"], 2**64 - 59
+    a, b = _draw(random.Random(11), [q], (1, 2), size)[0, 0].tolist()
+    words: list[int] = []
+    expected: list[int] = []
+    length = 1
+    while length < max_n:
+        length = min(length * size, max_n)
+        words += wire.configure(length, 3, size).tolist()
+        words += [wire.load_header(0, size), *a, wire.load_header(1, size), *b]
+        words += [wire.multiply_header(0, 0, 1, False), wire.emit_header(0, False, False)]
+        words += wire.constants(length, 3, q)
+        expected += reference.multiply(a, b, q, negacyclic=length == size)[:size]
+    return _raw(parameters, words, len(expected)), np.array(expected, dtype=np.uint64)
+
+
 def scrub(parameters: Parameters) -> list[Transfer]:
-    """Multiply zeros in every slot and in the partial sum, and then over all three primes."""
-    max_n, slots = parameters["max_n"], range(wire.buffer_count(parameters, parameters["max_n"], 1))
-    constants = wire.constants(max_n, 1, 2)
-    words = wire.configure(max_n, 1, max_n).tolist()
-    for slot in slots:
+    """Load zeros into every slot, hold a part of full length, and fill the reply's queue.
+
+    The core pads with zeros and a held part sends nothing, so the transfer is short.
+    """
+    max_n = parameters["max_n"]
+    words = wire.configure(max_n, 1, 1).tolist()
+    for slot in range(wire.buffer_count(parameters, max_n, 1)):
         words += [wire.load_header(slot, 1), 0]
-    words += [wire.emit_header(0, add=False, hold=True), *constants]
-    words += [wire.emit_header(1, add=True, hold=False), *constants]
-    ring = Ring(parameters, max_n, negacyclic=True)
-    zeros = np.zeros((1, -(-_REPLY_QUEUE // max_n), 1, max_n), dtype=np.uint64)
-    products = ring.transfer([wire.MAX_Q], zeros, zeros)
-    every_slot = Transfer(np.array(words, dtype=np.uint64), max_n, len(slots) * products.max_cycles)
-    return [every_slot, products]
+
+    def emit_zeros(hold: bool) -> list[int]:
+        constants = wire.constants(max_n, 3, 2)
+        return [wire.load_header(0, 1), 0, wire.emit_header(0, False, hold), *constants]
+
+    words += [*wire.configure(max_n, 3, max_n).tolist(), *emit_zeros(hold=True)]
+    each = min(max_n, _REPLY_QUEUE)
+    words += wire.configure(max_n, 3, each).tolist() + emit_zeros(False) * (_REPLY_QUEUE // each)
+    return [_raw(parameters, words, _REPLY_QUEUE)]
+
+
+def _raw(parameters: Parameters, words: Sequence[int], reply_words: int) -> Transfer:
+    bound = _MOST_COMMANDS * timing.task_bound(parameters, parameters["max_n"])
+    return Transfer(np.array(words, dtype=np.uint64), reply_words, bound)
 
 
 def _draw(rng: random.Random, moduli: Sequence[int], shape: Shape, n: int) -> Words:
