@@ -4,15 +4,12 @@ import copy
 import multiprocessing
 import pickle
 import threading
-from dataclasses import replace
 
 import pytest
-from support import small
+from support import custom, small
 
 from pynq_pqc import Accelerator, AcceleratorError, LedaMultiplier, TransferTimeout, schemes
-from pynq_pqc.registry import core_spec
 from pynq_pqc.tools import verilator
-from pynq_pqc.transport import sim
 
 
 @pytest.fixture
@@ -106,9 +103,9 @@ def test_a_long_build_is_announced_before_it_starts(monkeypatch, capsys):
     def stop(*_):
         raise KeyboardInterrupt
 
-    spec = replace(core_spec("gf2"), slow_to_build=lambda _: "it is huge")
-    monkeypatch.setattr(sim, "core_spec", lambda _: spec)
     monkeypatch.setattr(verilator, "_runtime", stop)
-    with pytest.raises(KeyboardInterrupt):
-        Accelerator(replace(small("gf2"), clock_mhz=1.234), "sim")
-    assert "expect many minutes: it is huge" in capsys.readouterr().err
+    for word_bits, levels, slow in ((96, 1, True), (12, 4, False)):
+        with pytest.raises(KeyboardInterrupt):
+            overlay = custom("gf2", levels=["serial"] * levels, word_bits=word_bits, strip_words=5)
+            Accelerator(overlay, "sim")
+        assert ("expect many minutes: word_bits" in capsys.readouterr().err) == slow

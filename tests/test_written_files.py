@@ -1,5 +1,6 @@
 """A command replaces only a file that the user named, or that it wrote and is unchanged."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -91,3 +92,13 @@ def test_a_tilde_is_the_home_folder(command, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     assert main(command.split()) == 0
     assert {path.parts[:2] for path in contents()} == {("home", "out")}
+
+
+def test_updating_all_reruns_only_what_is_out_of_date(capsys):
+    def rerun(*words):
+        assert main(["bench", *words, "--update", "--out", "out", "--json"]) == 0
+        return [report["title"] for report in json.loads(capsys.readouterr().out)]
+
+    assert rerun("gf2") == ["gf2"] and rerun("he", "--quick") == ["he"]
+    assert rerun("all") == [name for name in page.SECTIONS if name != "gf2"]
+    assert rerun("all") == []

@@ -73,23 +73,27 @@ def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path
     index = {name: index[name] for name in SECTIONS if index.get(name, {}).get("title") in texts}
     bars, left_out = [], []
     for name, entry in index.items():
-        if (entry["rtl"], entry["label"]) == (_rtl(name), label):
+        if _current(name, entry, label):
             bars += [Highlight(**each) for each in entry["bars"]]
         else:
             left_out.append(entry["title"])
     sections = [texts[entry["title"]] for entry in index.values()]
     if left_out:
-        note = "From earlier RTL or another backend, and so not in the charts"
+        note = "From earlier RTL or another kind of run, and so not in the charts"
         sections.insert(0, f"{note}: {'; '.join(left_out)}.")
     (folder / INDEX).write_text(json.dumps(index, indent=1) + "\n", "utf-8")
     written.remember([folder / INDEX])
     return _write(folder, bars, label, sections)
 
 
-def outdated(folder: Path) -> list[str]:
-    """Return the sections that the page lacks, or whose RTL or estimates have changed since."""
+def outdated(folder: Path, label: str = "simulated") -> list[str]:
+    """Return the sections that the page lacks, or has for other RTL, estimates or ``label``."""
     index = _index(folder)
-    return [name for name in SECTIONS if index.get(name, {}).get("rtl") != _rtl(name)]
+    return [name for name in SECTIONS if not _current(name, index.get(name, {}), label)]
+
+
+def _current(name: str, entry: Mapping[str, Any], label: str) -> bool:
+    return (entry.get("rtl"), entry.get("label")) == (_rtl(name), label)
 
 
 def _index(folder: Path) -> dict[str, Any]:

@@ -72,10 +72,11 @@ def _write_page(options: Options, args: argparse.Namespace) -> int:
     if not args.overwrite:
         written.check_replaceable(page.files(folder))
     folder.mkdir(parents=True, exist_ok=True)
+    label = provenance(resolve_backend(options.backend)) + ", smallest cases" * options.quick
     names = [args.benchmark]
     if args.benchmark == "all":
-        names = page.outdated(folder) if args.update else list(page.SECTIONS)
-    label, reports = provenance(resolve_backend(options.backend)), []
+        names = page.outdated(folder, label) if args.update else list(page.SECTIONS)
+    reports = []
     for name in names:
         reports.append(_report(name, options))
         # At once, so that a run that stops halfway keeps what it has measured.

@@ -66,4 +66,10 @@ SPEC = CoreSpec(
         Integer("strip_words", 1, 1, 128),
     ),
     check=_check,
+    # Verilator's time goes with the bit products of one Comba unit, however many units there are.
+    slow_to_build=lambda parameters: (
+        "word_bits^2 * strip_words is large; shorter words with more levels build far faster"
+        if parameters["word_bits"] ** 2 * parameters["strip_words"] > 1 << 14
+        else None
+    ),
 )
