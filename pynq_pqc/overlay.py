@@ -54,7 +54,9 @@ def overlays_of_every_core() -> list[str]:
     """Return shipped overlays that between them hold every core, ``pqc`` first."""
     names: list[str] = []
     held: set[str] = set()
-    shipped = [load_overlay(name) for name in (BUNDLE, *shipped_overlays())]
+    # A core's usual overlay has no size in its name, and builds faster than its widest.
+    usual_first = sorted(shipped_overlays(), key=lambda name: name[-1].isdigit())
+    shipped = [load_overlay(name) for name in (BUNDLE, *usual_first)]
     for core in CORE_IDS:
         for overlay in shipped:
             if core in overlay.cores and core not in held:
