@@ -26,6 +26,7 @@ CORE_IDS = {
     "ecc": 6,
     "saber_processor": 7,
     "mlkem": 8,
+    "hqc": 9,
     "he_ntt": 11,
 }
 

@@ -1,0 +1,1 @@
+"""Core ``hqc``: the whole of HQC on chip."""
