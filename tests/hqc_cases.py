@@ -17,6 +17,8 @@ DIGESTS = {
 
 # With the seed 0 and m = 00 01 ... 0f at level 1, noise turns one of m's symbols into another.
 SALT_WITH_A_WRONG_SYMBOL = (75).to_bytes(16, "little")
+# With the seed 0 and m = 0 at level 1, the noise `has_a_chain`, and in two draws side by side.
+SALT_WITH_A_CHAIN = (188937).to_bytes(16, "little")
 
 
 def randomness(level, seed):
@@ -122,3 +124,8 @@ def uncorrected(level, sk, ciphertext):
     blocks = [word >> 128 * i & (1 << 128) - 1 for i in range(level.copies * level.k)]
     groups = (blocks[i : i + level.copies] for i in range(0, len(blocks), level.copies))
     return bytes(map(reference._nearest_symbol, groups))
+
+
+def has_a_chain(positions):
+    """Whether a repeat is replaced by an i that an earlier draw then repeats."""
+    return any(p in positions[i + 1 :] and i in positions[:i] for i, p in enumerate(positions))

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from support import read_kat
 
-from pynq_pqc import VerificationError
+from pynq_pqc import Accelerator, VerificationError, load_overlay
 from pynq_pqc.reference import hqc as reference
 from pynq_pqc.reference.hqc_edition import LEVELS, SPARE_DRAWS
-from pynq_pqc.schemes import HQC, hqc_code, hqc_host
+from pynq_pqc.schemes import HQC, hqc, hqc_code, hqc_host
 
-FORMS = {"host": "leda"}
+FORMS = {"chip": "hqc", "host": "leda"}
 HQC_1 = LEVELS[0]
 
 
@@ -173,5 +173,31 @@ def test_verify_notices_a_wrong_result(kem, monkeypatch):
 
 
 def test_an_overlay_that_cannot_do_it_is_named():
-    with pytest.raises(ValueError, match="overlay 'kyber' cannot do this"):
+    with pytest.raises(ValueError, match=r"'kyber' cannot do this: .* Use overlay='hqc'"):
         HQC(1, "kyber", "sim")
+    with pytest.raises(ValueError, match=r"'pqc' cannot do this: p = 57637 is past "):
+        HQC(5, "pqc", "sim")
+
+
+def test_the_default_is_the_chip_unless_only_the_multiplier_is_ready(monkeypatch):
+    with HQC(backend="sim") as kem:
+        assert (kem.accelerator.overlay.name, kem.hashing) == ("hqc", "chip")
+    for names, level, host in [
+        (["pqc", "hqc"], LEVELS[0], True),
+        (["pqc", "hqc"], LEVELS[2], False),
+        (["kyber", "leda"], LEVELS[2], True),
+        (["kyber"], LEVELS[0], False),
+    ]:
+        monkeypatch.setattr(hqc, "ready_overlays", lambda *_, n=names: map(load_overlay, n))
+        assert hqc._needs_host(level, None, "sim") == host
+
+
+def test_a_shared_accelerator_with_small_transfers(overlay, monkeypatch):
+    with Accelerator(overlay, "sim") as hardware:
+        monkeypatch.setattr(Accelerator, "max_words", 1500)
+        kem = HQC(1, hardware, verify=True)
+        pk, sk = kem.keygen()
+        keys, texts = zip(*kem.encaps(pk, count=5))
+        assert kem.decaps(sk, texts) == list(keys)
+        assert kem.last_run.transfers >= 3
+        assert FORMS[kem.hashing] == overlay

@@ -7,22 +7,26 @@ from typing import Any
 
 import numpy as np
 
+from ..accelerator import Accelerator
 from ..batch import BytesLike, ByteStrings
 from ..cores.gf2.driver import LedaMultiplier
-from ..driver import OverlayLike, Scheme
+from ..cores.hqc.driver import HQCProcessor
+from ..driver import Driver, OverlayLike, Scheme
 from ..operands import as_count, batch_length, shaped
+from ..overlay import load_overlay
 from ..packing import Octets, row_bytes
 from ..reference import hqc as reference
-from ..reference.hqc_edition import SALT_BYTES, SEED_BYTES, VERSION
+from ..reference.hqc_edition import SALT_BYTES, SEED_BYTES, VERSION, Level
+from ..transport import ready_overlays
 from . import hqc_operands as operands
 from .hqc_host import HostHQC
 
 
-class HQC(Scheme[LedaMultiplier]):
+class HQC(Scheme[Driver]):
     """HQC at level 1, 3 or 5, in the edition that ``version`` names.
 
-    ``hashing`` says where hashing, sampling and coding run. Any argument may be a batch, and a
-    single one goes with every item.
+    ``hashing`` says where hashing, sampling and coding run: ``"chip"`` with the ``hqc`` core, and
+    ``"host"`` with ``gf2``. Any argument may be a batch, and a single one goes with every item.
 
     >>> with HQC("HQC-128") as kem:
     ...     pk, sk = kem.keygen()
@@ -45,9 +49,14 @@ class HQC(Scheme[LedaMultiplier]):
         self.public_key_bytes = self._set.public_key_bytes
         self.secret_key_bytes = SEED_BYTES
         self.ciphertext_bytes = self._set.ciphertext_bytes
-        super().__init__(LedaMultiplier(self._set.n, overlay=overlay, backend=backend))
-        self._engine = HostHQC(self._set, self.driver)
-        self.hashing = "host"
+        self._engine: HostHQC | HQCProcessor
+        if _needs_host(self._set, overlay, backend):
+            ring = LedaMultiplier(self._set.n, overlay=overlay, backend=backend)
+            self._engine, self.hashing = HostHQC(self._set, ring), "host"
+            super().__init__(ring)
+        else:
+            self._engine, self.hashing = HQCProcessor(self._set, overlay, backend), "chip"
+            super().__init__(self._engine)
         self.verify = bool(verify)
 
     def keygen(self, *, count: int | None = None, seed: BytesLike | None = None) -> Any:
@@ -128,3 +137,16 @@ class HQC(Scheme[LedaMultiplier]):
 
     def _settings(self) -> dict[str, object]:
         return {"level": self.level, "hashing": self.hashing}
+
+
+def _needs_host(level: Level, overlay: OverlayLike, backend: str) -> bool:
+    """Whether the overlay, or else the best one that is ready, has ``gf2`` but no ``hqc`` core."""
+    if overlay is not None:
+        cores = (overlay if isinstance(overlay, Accelerator) else load_overlay(overlay)).cores
+        return "gf2" in cores and "hqc" not in cores
+    for ready in ready_overlays(backend, HQCProcessor.overlays):
+        if "hqc" in ready.cores:
+            return False
+        if "gf2" in ready.cores and ready.cores["gf2"]["max_p"] >= level.n:
+            return True
+    return False

@@ -22,7 +22,7 @@ from .wire import Op
 _Case = tuple[list[Octets], list[bytes]]
 
 # At level 1, y's draws from this seed include one out of range and a repeat.
-_HARD_SEED = (0).to_bytes(SEED_BYTES, "little")
+_HARD_SEED = (467).to_bytes(SEED_BYTES, "little")
 
 
 def selftest(accelerator: Accelerator) -> Iterator[str]:
