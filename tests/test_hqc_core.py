@@ -6,7 +6,7 @@ import sys
 import hqc_cases as cases
 import numpy as np
 import pytest
-from support import custom, estimate_of, small
+from support import custom, estimate_of
 
 from pynq_pqc import Accelerator
 from pynq_pqc.bench import Options, run_benchmark
@@ -135,7 +135,7 @@ def test_refusals(hardware, commands, status):
 
 
 def test_the_longest_replies_survive_a_slow_reader():
-    with Accelerator(small("hqc"), "sim", out_stall=0.97) as slow:
+    with Accelerator("hqc", "sim", out_stall=0.97) as slow:
         kem = HQC(5, slow, verify=True)
         assert len(kem.encaps(kem.keygen()[0], count=3)) == 3
 

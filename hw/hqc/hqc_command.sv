@@ -34,11 +34,12 @@ module hqc_command
   logic [1:0] age_q, key_level_q;
   logic [10:0] first_q, end_q;
   op_e key_op_q;
-  logic known_q, legal_q, keyed_q, looking, accepted, keeps;
+  logic known_q, legal_q, keyed_q, looking, accepted, keeps, has_key;
 
   assign looking  = cmd_valid_i && !busy_o && room_i && !cmd_ready_o;
   assign accepted = cmd_ready_o && cmd_status_o == pqc_pkg::StatusOk;
   assign keeps    = cmd_arg_i[3];
+  assign has_key  = keyed_q && key_op_q == command_o.op && key_level_q == level_o.index;
 
   always_ff @(posedge clk_i) begin
     if (looking) begin
@@ -74,8 +75,7 @@ module hqc_command
     if (!known_q) cmd_status_o <= pqc_pkg::StatusBadOpcode;
     else if (!legal_q) cmd_status_o <= pqc_pkg::StatusBadArg;
     else if (cmd_len_i != {13'd0, end_q - first_q}) cmd_status_o <= pqc_pkg::StatusBadLength;
-    else if (command_o.keep && !(keyed_q && key_op_q == command_o.op && key_level_q == level_o.index))
-      cmd_status_o <= pqc_pkg::StatusBadOrder;
+    else if (command_o.keep && !has_key) cmd_status_o <= pqc_pkg::StatusBadOrder;
     else cmd_status_o <= pqc_pkg::StatusOk;
   end
 

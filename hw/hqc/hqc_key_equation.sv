@@ -43,7 +43,8 @@ module hqc_key_equation
       end
     end
 
-    assign first = level_index_i[1] ? initial_at[2] : level_index_i[0] ? initial_at[1] : initial_at[0];
+    assign first = level_index_i[1] ? initial_at[2] :
+        level_index_i[0] ? initial_at[1] : initial_at[0];
     assign sums[i] = gf_double(sum_q) ^ row_q[i+1] & {8{scale_q[7]}} ^ earlier_q & {8{miss_q[7]}};
 
     always_ff @(posedge clk_i) begin

@@ -100,7 +100,8 @@ module hqc_products
   logic issue, offsets_ready, offsets_last, addend_ready, addends_ready;
 
   assign issue = state_q == Pass || state_q == Load && (at_end_q || 11'(index_q) < loadable_q);
-  assign addends_ready = (addend_ready || !has_addend) && (code_ready_i || job_q != V) && complete_q;
+  assign addends_ready = (addend_ready || !has_addend) && (code_ready_i || job_q != V) &&
+      complete_q;
 
   always_ff @(posedge clk_i) begin
     if (loads_h) loadable_q <= 11'(h_words_q);

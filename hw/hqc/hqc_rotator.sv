@@ -86,22 +86,28 @@ module hqc_rotator
     );
   end
 
-  for (genvar i = 0; i < Groups * GroupSize; i++) begin : g_lane
-    if (i < Lanes) begin : g_used
-      hqc_lane u_lane (
-          .clk_i,
-          .start_i,
-          .rewind_i (write_i),
-          .live_i   (pushed_q[i][16]),
-          .offset_i (pushed_q[i][15:0]),
-          .index_i  (i % 2 == 0 ? even_index_q : odd_index_q),
-          .address_o(addresses[i]),
-          .data_i   (fetched[i]),
-          .word_o   (words[i])
-      );
-    end else begin : g_spare
-      assign words[i] = '0;
-    end
+  for (genvar i = 0; i < Lanes; i++) begin : g_lane
+    logic [10:0] address;
+    logic [63:0] word;
+
+    assign addresses[i] = address;
+    assign words[i]     = word;
+
+    hqc_lane u_lane (
+        .clk_i,
+        .start_i,
+        .rewind_i (write_i),
+        .live_i   (pushed_q[i][16]),
+        .offset_i (pushed_q[i][15:0]),
+        .index_i  (i % 2 == 0 ? even_index_q : odd_index_q),
+        .address_o(address),
+        .data_i   (fetched[i]),
+        .word_o   (word)
+    );
+  end
+
+  for (genvar i = Lanes; i < Groups * GroupSize; i++) begin : g_spare
+    assign words[i] = '0;
   end
 
   logic [63:0] group_q[Groups];

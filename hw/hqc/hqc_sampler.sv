@@ -22,12 +22,15 @@ module hqc_sampler
   logic [63:0] word;
   logic [11:0] byte_q;  // the last byte of the next draw
   logic [8:0] stored_q, address, count_q;
+  logic [2:0] first_list;
   logic [1:0] noises_q;
   logic has_secret, store, secret_q, go, ends, unused_level;
 
   assign unused_level = ^level_i;
   assign has_secret = command_i.op == OpKeygen || command_i.op == OpDecaps && !command_i.keep;
-  assign store = squeezed_valid_i && (squeezed_hash_i == HashSecret || squeezed_hash_i == HashNoise);
+  assign first_list = has_secret ? ListY : ListR2;
+  assign store = squeezed_valid_i &&
+      (squeezed_hash_i == HashSecret || squeezed_hash_i == HashNoise);
   assign address = 9'(squeezed_index_i) + (squeezed_hash_i == HashNoise ? 9'(NoiseBase) : '0);
 
   pqc_ram #(
@@ -139,7 +142,7 @@ module hqc_sampler
       .clk_i,
       .rst_i,
       .start_i,
-      .first_i   (has_secret ? ListY : ListR2),
+      .first_i   (first_list),
       .w_i       (level_i.w),
       .wr_i      (level_i.wr),
       .valid_i   (valid_q[Stages] && in_range),
@@ -164,7 +167,7 @@ module hqc_sampler
 
   always_ff @(posedge clk_i) begin
     if (ended) lists_o <= lists_o + 1'b1;
-    if (start_i) lists_o <= has_secret ? ListY : ListR2;
+    if (start_i) lists_o <= first_list;
   end
 
 endmodule
