@@ -1,5 +1,5 @@
 // Core `hqc`: key generation, encapsulation and decapsulation of HQC 5.1 at levels 1, 3 and 5.
-// The commands are in docs/hqc.md. Lanes, an even number from 2 to 76, is the positions of a
+// The commands are in docs/cores/hqc.md. Lanes, an even number from 2 to 76, is the positions of a
 // sparse operand that the multiplier takes in one pass.
 //
 // One command runs at a time, and within it every unit runs at once, each waiting only for the

@@ -57,11 +57,12 @@ def run(options: Options) -> Report:
         say(f"measuring HQC on {overlay.name}")
         with Accelerator(overlay, options.backend) as accelerator:
             label = provenance(accelerator.backend)
+            if "hqc" not in accelerator.cores:
+                # One level shows the form; the dense core is slow to simulate at the others.
+                host += _measure(accelerator, LEVELS[0])
+                continue
             for level in LEVELS[:1] if options.quick else LEVELS:
-                if "hqc" in accelerator.cores:
-                    chip += _compared(_measure(accelerator, level), level, report)
-                elif level is LEVELS[0] or accelerator.cores["gf2"]["max_p"] >= level.n:
-                    host += _measure(accelerator, level)
+                chip += _compared(_measure(accelerator, level), level, report)
     if chip:
         report.tables.append(Table(f"Cycles wholly on chip, {label}", _CHIP_COLUMNS, chip))
     if host:
