@@ -18,7 +18,9 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/mlkem.md", "docs/cores/gf2.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/api.md", "docs/mlkem.md", "docs/hqc.md", "docs/cores/gf2.md"]
+)
 def test_examples(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples

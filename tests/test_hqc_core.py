@@ -140,6 +140,20 @@ def test_the_longest_replies_survive_a_slow_reader():
         assert len(kem.encaps(kem.keygen()[0], count=3)) == 3
 
 
+def test_the_scrub_erases_a_batch_at_every_level(hardware):
+    def state_after(seed):
+        for level in LEVELS:
+            kem = HQC(level.number, hardware)
+            pk, sk = kem.keygen(seed=bytes([seed]) * 32)
+            kem.decaps(sk, [text for _, text in kem.encaps(pk, count=2)])
+        before = hardware.transport.state()
+        hardware.scrub()
+        return before, hardware.transport.state()
+
+    (first, first_scrubbed), (second, second_scrubbed) = state_after(1), state_after(2)
+    assert (first == second, first_scrubbed == second_scrubbed) == (False, True)
+
+
 def test_the_shipped_overlay_passes_its_selftest(hardware):
     assert len(list(core_checks("hqc").selftest(hardware))) == 12
 

@@ -32,9 +32,14 @@ module hqc_core #(
     $error("hqc_core needs an even number of Lanes from 2 to 76");
   end
 
+  // A command starts when the queue has room for the longest reply, 1,805 words, so no unit ever
+  // stalls for it. It is short enough for one transfer of a 14-bit DMA to scrub it.
+  localparam int ReplySlack = 64;
+  localparam int ReplyDepth = 1920;
+
   command_t command;
   level_t level;
-  logic [11:0] replies;
+  logic [10:0] replies;
   logic [10:0] received;
   logic start, busy, hashing, multiplying, payload_valid;
 
@@ -42,7 +47,6 @@ module hqc_core #(
   assign payload_valid = in_valid_i && in_ready_o;
   assign idle_o        = !busy && replies == '0;
 
-  // The queue of replies has room for the longest, 1,805 words, so the units never stall for it.
   hqc_command u_command (
       .clk_i,
       .rst_i,
@@ -56,7 +60,7 @@ module hqc_core #(
       .in_ready_o,
       .in_last_i,
       .working_i (hashing || multiplying),
-      .room_i    (replies < 12'd128),
+      .room_i    (replies < 11'(ReplySlack)),
       .start_o   (start),
       .busy_o    (busy),
       .command_o (command),
@@ -166,7 +170,7 @@ module hqc_core #(
 
   // The two never reply at once: a product that replies needs a hash that follows the hasher's.
   pqc_fifo #(
-      .Depth    (2048),
+      .Depth    (ReplyDepth),
       .Block    (1'b1),
       .OutputReg(1'b1)
   ) u_replies (

@@ -61,21 +61,40 @@ def sample(
         else:
             case = _decodings(level, count, values)
         exchanges.append(_exchange(parameters, level, op, case))
-    transfers, replies = zip(*exchanges)
-    return wire.join(transfers), np.concatenate(replies)
+    return _joined(exchanges)
+
+
+def known_answer(parameters: Parameters) -> tuple[Transfer, Words]:
+    """An honest decapsulation uses every unit but the correction, which a decoding adds."""
+    level, rng = LEVELS[0], random.Random(0)
+    return _joined(
+        [
+            _exchange(parameters, level, Op.DECODE, _decodings(level, 1, rng)),
+            _exchange(parameters, level, Op.DECAPS, _decapsulations(level, [False], rng)),
+        ]
+    )
 
 
 def scrub(parameters: Parameters) -> list[Transfer]:
-    """Level 5 reaches every word of the memories, and two ciphertexts fill the queue of replies."""
-    level = LEVELS[-1]
+    """The first transfer fills the queue of replies, and level 5 reaches every other word."""
+    low, middle, high = LEVELS
 
-    def zeros(op: Op, *sizes: int) -> Transfer:
+    def zeros(level: Level, op: Op, *sizes: int) -> Transfer:
         columns = [np.zeros((1, size), dtype=np.uint8) for size in sizes]
         return wire.transfer(parameters, level, op, columns)
 
-    encaps = zeros(Op.ENCAPS, level.public_key_bytes, level.k, SALT_BYTES)
-    decaps = zeros(Op.DECAPS, SEED_BYTES, level.ring_bytes, level.code_bytes + SALT_BYTES)
-    return [wire.join([encaps, encaps, decaps])]
+    replies = [
+        zeros(high, Op.KEYGEN, SEED_BYTES),
+        zeros(middle, Op.KEYGEN, SEED_BYTES),
+        zeros(low, Op.ENCAPS, low.public_key_bytes, low.k, SALT_BYTES),
+    ]
+    decaps = zeros(high, Op.DECAPS, SEED_BYTES, high.ring_bytes, high.code_bytes + SALT_BYTES)
+    return [wire.join(replies), decaps]
+
+
+def _joined(exchanges: Sequence[tuple[Transfer, Words]]) -> tuple[Transfer, Words]:
+    transfers, replies = zip(*exchanges)
+    return wire.join(transfers), np.concatenate(replies)
 
 
 def _exchange(parameters: Parameters, level: Level, op: Op, case: _Case) -> tuple[Transfer, Words]:
