@@ -53,4 +53,5 @@ venv-dev:
 
 test-tools: venv-dev
 	@$(BIN)/pynq-pqc setup verilator yosys gf2x tclsh
+	@$(BIN)/pynq-pqc setup iverilog || echo "the tests under Icarus will be skipped"
 	@$(BIN)/python tests/pynq_envs.py

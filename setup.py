@@ -32,6 +32,8 @@ class BuildWithData(build_py):
         for name in DATA:
             if (ROOT / name).is_dir():
                 shutil.copytree(ROOT / name, package / "data" / name, ignore=IGNORED)
+        # Every export carries it.
+        shutil.copy(ROOT / "LICENSE", package / "data")
         return super().run()
 
 

@@ -63,7 +63,7 @@ def install(what, folder):
 
 
 def test_the_wheel_holds_every_source_and_data_file(clone, wheel):
-    expected = set()
+    expected = {"pynq_pqc/data/LICENSE"}
     for name in run("git", "ls-files", "pynq_pqc", *DATA, cwd=clone).splitlines():
         if "/." not in name:
             expected.add(f"pynq_pqc/data/{name}" if name.startswith(DATA) else name)
@@ -99,6 +99,9 @@ def test_an_installed_copy_runs_the_demo(clone, wheel, source, tmp_path):
     table = run(tmp_path / "env/bin/pynq-pqc", "demo", cwd=tmp_path).replace(",", "")
     assert "7547" in table
     assert "36877" in table
+    export = ["export", "leda_small", "out", "--testbench", "--c-driver"]
+    run(tmp_path / "env/bin/pynq-pqc", *export, cwd=tmp_path)
+    assert {"LICENSE", "Makefile", "pqc.c", "pqc_axis.v"} <= set(os.listdir(tmp_path / "out"))
 
 
 @pytest.mark.parametrize("version", pynq_envs.ENVIRONMENTS)

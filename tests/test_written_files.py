@@ -14,6 +14,8 @@ BUILD = "build leda_small --board arty-a7-100t --project-only --force -o out"
 CASES = [
     ("export leda_small out", "out/files.f"),
     ("export leda_small out", "out/pqc_top.sv"),
+    ("export leda_small out --testbench", "out/vectors.txt"),
+    ("export leda_small out --c-driver", "out/pqc.h"),
     (f"{EXPLORE} -o out/mine.toml", "out/mine.png"),
     (EXPLORE, "build/gf2_521_2500_lut.toml"),
     (BUILD, "out/constraints.xdc"),

@@ -20,7 +20,7 @@ COMMANDS = {
     "selftest": "check every core against its software reference",
     "bench": "measure cores beside their papers and software peers",
     "area": "estimate an overlay's area and clock with Yosys",
-    "export": "write an overlay's RTL to a folder",
+    "export": "write an overlay's RTL to a folder, with a testbench or a C driver",
     "explore": "rank GF(2) multiplier settings for a size and a budget",
     "build": "build an overlay's bitstream with Vivado",
     "doctor": "say which backends work here, and how to fix the others",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from .. import written
+from .. import export, written
 from ..overlay import load_overlay
 from ..paths import user_path
 from ..tools import rtl
@@ -14,11 +14,25 @@ from .options import OVERLAY_HELP, add_overwrite
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("overlay", help=OVERLAY_HELP)
     parser.add_argument("dir", type=user_path, help="the folder to write; it is made if need be")
+    parser.add_argument(
+        "--testbench",
+        action="store_true",
+        help="add a self-checking testbench, its vectors, and a Makefile for `make sim`",
+    )
+    parser.add_argument(
+        "--c-driver",
+        action="store_true",
+        help="add a C99 driver for the packets, GF(2) products and ML-KEM",
+    )
     add_overwrite(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    sources = rtl.sources(load_overlay(args.overlay))
-    written.write_texts(rtl.source_files(sources, args.dir), args.overwrite)
-    print(f"wrote {len(sources)} files, top module {rtl.TOP}, listed in {args.dir / 'files.f'}")
+    overlay = load_overlay(args.overlay)
+    files = export.files(overlay, args.dir, testbench=args.testbench, c_driver=args.c_driver)
+    written.write_texts(files, args.overwrite)
+    listing = args.dir / "files.f"
+    print(f"wrote {len(files)} files; the RTL, top module {rtl.TOP}, is listed in {listing}")
+    if args.testbench:
+        print("to test it, run `make sim` or `make sim SIM=icarus` there")
     return 0

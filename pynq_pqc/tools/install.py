@@ -38,6 +38,9 @@ RECIPES = {
     "yosys": Recipe(lambda: locate.find_tool("yosys"), "yosys", f"yosys>={MINIMUM['yosys']}"),
     "gf2x": Recipe(locate.find_gf2x, "libgf2x-dev", "gf2x"),
     "tclsh": Recipe(locate.find_tclsh, "tcl", "tk"),
+    "iverilog": Recipe(
+        lambda: locate.find_tool("iverilog"), "iverilog", f"iverilog>={MINIMUM['iverilog']}"
+    ),
 }
 
 # The system's C++ library may be older than this compiler. A program can be pointed at the new one,

@@ -14,7 +14,7 @@ from ..errors import ToolError
 from ..paths import cache_dir
 from .process import run_tool
 
-MINIMUM = {"verilator": "5.006", "yosys": "0.69"}
+MINIMUM = {"verilator": "5.006", "yosys": "0.69", "iverilog": "13.0"}
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,9 @@ def forget_versions() -> None:
 
 @functools.cache
 def _version(path: str) -> str | None:
+    flag = "-V" if Path(path).name.startswith("iverilog") else "--version"
     try:
-        match = re.search(r"\s(\d+\.\d+)", run_tool([path, "--version"], timeout=120))
+        match = re.search(r"\s(\d+\.\d+)", run_tool([path, flag], timeout=120))
     except ToolError:
         return None
     return match[1] if match else None
