@@ -27,6 +27,7 @@ CORE_IDS = {
     "saber_processor": 7,
     "mlkem": 8,
     "hqc": 9,
+    "curve": 10,
     "he_ntt": 11,
 }
 

@@ -19,7 +19,16 @@ def test_links(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/api.md", "docs/mlkem.md", "docs/hqc.md", "docs/cores/gf2.md"]
+    "page",
+    [
+        "README.md",
+        "docs/api.md",
+        "docs/curves.md",
+        "docs/cores/curve.md",
+        "docs/mlkem.md",
+        "docs/hqc.md",
+        "docs/cores/gf2.md",
+    ],
 )
 def test_examples(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

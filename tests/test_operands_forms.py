@@ -186,14 +186,14 @@ def test_a_curve_tells_its_two_moduli_apart():
                 call()
 
 
-@pytest.mark.parametrize("bits", [192, 224, 256, 384])
+@pytest.mark.parametrize("bits", [192, 224, 256, 384, 521])
 def test_curves_have_other_libraries_names(bits):
     for name in (f"NIST{bits}p", f"nistp{bits}", f"NIST P-{bits}", f"SECP{bits}R1", f"p{bits}"):
         assert named_curve(name).name == f"P-{bits}"
     assert named_curve("k256").name == "secp256k1"
 
 
-@pytest.mark.parametrize("name", ["X25519", "secp224k1", "NIST521p", "B-256", "brainpoolP256r1"])
+@pytest.mark.parametrize("name", ["X448", "secp224k1", "NIST512p", "B-256", "brainpoolP256t1"])
 def test_another_curve_is_never_suggested(name):
     valid = ", ".join(curve.name for curve in CURVES)
     with pytest.raises(ValueError, match=f"^unknown curve '{name}'. Valid: {valid}$"):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .ledacrypt import Ledacrypt
     from .mlkem import MLKEM
     from .saber_kem import SaberKEM
+    from .x25519 import X25519
 
 _LAZY = {
     "BFV": "bfv",
@@ -20,9 +21,10 @@ _LAZY = {
     "Ledacrypt": "ledacrypt",
     "MLKEM": "mlkem",
     "SaberKEM": "saber_kem",
+    "X25519": "x25519",
 }
 
-__all__ = ["BFV", "HQC", "MLKEM", "Curve", "Ledacrypt", "SaberKEM"]
+__all__ = ["BFV", "HQC", "MLKEM", "X25519", "Curve", "Ledacrypt", "SaberKEM"]
 
 
 def __getattr__(name: str) -> Any:

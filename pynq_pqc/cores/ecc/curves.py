@@ -1,4 +1,4 @@
-"""The standard curves: NIST's from FIPS 186, and secp256k1 from SEC 2. Each has prime order."""
+"""The standard curves, from FIPS 186, SEC 2 and RFC 5639. Each has prime order."""
 
 from __future__ import annotations
 
@@ -14,6 +14,19 @@ class NamedCurve(Weierstrass):
     generator: Point
     order: int
     aliases: tuple[str, ...]
+
+    @property
+    def bits(self) -> int:
+        """The width of a core that holds both coordinates and scalars."""
+        return max(self.p, self.order).bit_length()
+
+    @property
+    def coordinate_bytes(self) -> int:
+        return (self.p.bit_length() + 7) // 8
+
+    @property
+    def scalar_bytes(self) -> int:
+        return (self.order.bit_length() + 7) // 8
 
 
 CURVES = (
@@ -82,6 +95,34 @@ CURVES = (
         aliases=("secp384r1", "nistp384", "NIST384p"),
     ),
     NamedCurve(
+        p=2**521 - 1,
+        a=-3,
+        b=int(
+            "0051953EB9618E1C9A1F929A21A0B68540EEA2DA725B99B315F3B8B489918EF109"
+            "E156193951EC7E937B1652C0BD3BB1BF073573DF883D2C34F1EF451FD46B503F00",
+            16,
+        ),
+        name="P-521",
+        generator=(
+            int(
+                "00C6858E06B70404E9CD9E3ECB662395B4429C648139053FB521F828AF606B4D3D"
+                "BAA14B5E77EFE75928FE1DC127A2FFA8DE3348B3C1856A429BF97E7E31C2E5BD66",
+                16,
+            ),
+            int(
+                "011839296A789A3BC0045C8A5FB42C7D1BD998F54449579B446817AFBD17273E66"
+                "2C97EE72995EF42640C550B9013FAD0761353C7086A272C24088BE94769FD16650",
+                16,
+            ),
+        ),
+        order=int(
+            "01FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF"
+            "FA51868783BF2F966B7FCC0148F709A5D03BB5C9B8899C47AEBB6FB71E91386409",
+            16,
+        ),
+        aliases=("secp521r1", "nistp521", "NIST521p"),
+    ),
+    NamedCurve(
         p=2**256 - 2**32 - 977,
         a=0,
         b=7,
@@ -92,6 +133,18 @@ CURVES = (
         ),
         order=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141,
         aliases=("K-256", "P-256K"),
+    ),
+    NamedCurve(
+        p=0xA9FB57DBA1EEA9BC3E660A909D838D726E3BF623D52620282013481D1F6E5377,
+        a=0x7D5A0975FC2C3057EEF67530417AFFE7FB8055C126DC5C6CE94A4B44F330B5D9,
+        b=0x26DC5C6CE94A4B44F330B5D9BBD77CBF958416295CF7E1CE6BCCDC18FF8C07B6,
+        name="brainpoolP256r1",
+        generator=(
+            0x8BD2AEB9CB7E57CB2C4B482FFC81B7AFB9DE27E1E3BD23C23A4453BD9ACE3262,
+            0x547EF835C3DAC4FD97F8461A14611DC9C27745132DED8E545C1D54C72F046997,
+        ),
+        order=0xA9FB57DBA1EEA9BC3E660A909D838D718C397AA3B561A6F7901E0E82974856A7,
+        aliases=("BP-256",),
     ),
 )
 
@@ -107,4 +160,6 @@ def named_curve(name: str) -> NamedCurve:
     for curve in CURVES:
         if plain_name(name) in map(plain_name, (curve.name, *curve.aliases)):
             return curve
+    if plain_name(name) in ("x25519", "curve25519"):
+        raise ValueError(f"{name!r} has a class of its own: use schemes.X25519()")
     raise ValueError(unknown_set("curve", name, [curve.name for curve in CURVES]))

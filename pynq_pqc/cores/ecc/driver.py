@@ -4,11 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...driver import Driver, OverlayLike
+from ...driver import Driver, OverlayLike, Problem
 from ...reference.ecc import Point, Weierstrass
 from ...registry import Parameters
 from ..montgomery.integers import from_words, part, word_count
 from .wire import batch_transfer, curve_command
+
+
+def too_narrow(bits: int) -> Problem:
+    """Return the test of whether a core's ``width`` holds a curve of this size."""
+
+    def problem(parameters: Parameters) -> str | None:
+        if bits <= parameters["width"]:
+            return None
+        return f"the curve has {bits} bits and the core {parameters['width']}"
+
+    return problem
 
 
 class PointMultiplier(Driver):
@@ -25,14 +36,7 @@ class PointMultiplier(Driver):
         backend: str = "auto",
         verify: bool = False,
     ) -> None:
-        bits = curve.p.bit_length()
-
-        def problem(parameters: Parameters) -> str | None:
-            if bits <= parameters["width"]:
-                return None
-            return f"the curve has {bits} bits and the core {parameters['width']}"
-
-        super().__init__(overlay, backend, verify, problem)
+        super().__init__(overlay, backend, verify, too_narrow(curve.p.bit_length()))
         self.curve = curve
         self._setup = curve_command(curve, self.parameters["width"])
 

@@ -1,0 +1,218 @@
+// Core `curve`: modular arithmetic on 16 lanes in each of Engines engines, all in step, under a
+// program that streams in. The commands are in docs/cores/curve.md.
+//
+// An instruction takes one cycle a lane, and there is no branch, so cycles depend on the headers
+// alone. Limits: Width is a multiple of 16 from 64 to 528, and Engines is 1, 2 or 4.
+module curve_core #(
+    parameter int Width   = 256,
+    parameter int Engines = 1,
+    parameter int Folds   = 1
+) (
+    input  wire                     clk_i,
+    input  wire                     rst_i,
+    input  wire                     cmd_valid_i,
+    output logic                    cmd_ready_o,
+    input  wire              [ 7:0] cmd_op_i,
+    input  wire              [23:0] cmd_arg_i,
+    input  wire              [23:0] cmd_len_i,
+    output pqc_pkg::status_e        cmd_status_o,
+    input  wire                     in_valid_i,
+    output logic                    in_ready_o,
+    input  wire              [63:0] in_data_i,
+    input  wire                     in_last_i,
+    output logic                    in_error_o,
+    output logic                    out_valid_o,
+    input  wire                     out_ready_i,
+    output logic             [63:0] out_data_o,
+    output logic                    idle_o
+);
+
+  if (Width % 16 != 0 || Width < 64 || Width > 528) begin : g_bad_width
+    $error("curve_core: Width must be a multiple of 16 from 64 to 528");
+  end
+  if (Engines != 1 && Engines != 2 && Engines != 4) begin : g_bad_engines
+    $error("curve_core: Engines must be 1, 2 or 4");
+  end
+
+  localparam int Words = (Width + 63) / 64;
+  localparam int Items = 16 * Engines;
+  localparam int EngineBits = $clog2(Engines);
+
+  localparam logic [7:0] OpModulus = 8'd1;
+  localparam logic [7:0] OpConstants = 8'd2;
+  localparam logic [7:0] OpLoad = 8'd3;
+  localparam logic [7:0] OpRun = 8'd4;
+  localparam logic [7:0] OpStore = 8'd5;
+
+  // Item i of a load or a store is in lane i / Engines of engine i % Engines.
+  logic [5:0] item_q, last_item_q, written_q;
+  logic [4:0] register_q, drain_q;
+  logic [3:0] word_q, lane_q, last_lane_q, next_last_lane_q, run_last_lane_q;
+  logic [2:0] op_q, settle_q;
+  logic [1:0] engine;
+  logic [63:0] next_q, instruction_q, wipe;
+  logic [64*Words-1:0] incoming_q, outgoing;
+  logic [Width-1:0] modulus_q;
+  logic [Width*Engines-1:0] peeks;
+  logic has_modulus_q, has_next_q, running_q, storing_q, complete_q;
+  logic accepted, taken, sent, word_last, advance, to_run, wiped, wiping, wiping_q;
+
+  always_comb begin
+    cmd_status_o = pqc_pkg::StatusOk;
+    case (cmd_op_i)
+      OpModulus: begin
+        if (cmd_arg_i != '0) cmd_status_o = pqc_pkg::StatusBadArg;
+        else if (cmd_len_i != 24'(Words)) cmd_status_o = pqc_pkg::StatusBadLength;
+      end
+      OpConstants: begin
+        if (cmd_arg_i[23:6] != '0) cmd_status_o = pqc_pkg::StatusBadArg;
+        else if (cmd_len_i == '0 || cmd_len_i > 24'(64 * Words))
+          cmd_status_o = pqc_pkg::StatusBadLength;
+      end
+      OpLoad: begin
+        if (cmd_arg_i[23:5] != 19'd1) cmd_status_o = pqc_pkg::StatusBadArg;
+        else if (cmd_len_i == '0 || cmd_len_i > 24'(Items * Words))
+          cmd_status_o = pqc_pkg::StatusBadLength;
+      end
+      OpRun: begin
+        if (cmd_arg_i[23:4] != '0) cmd_status_o = pqc_pkg::StatusBadArg;
+        else if (cmd_len_i == '0) cmd_status_o = pqc_pkg::StatusBadLength;
+        else if (!has_modulus_q) cmd_status_o = pqc_pkg::StatusBadOrder;
+      end
+      OpStore: begin
+        if (cmd_arg_i[23:10+EngineBits] != '0) cmd_status_o = pqc_pkg::StatusBadArg;
+        else if (cmd_len_i != '0) cmd_status_o = pqc_pkg::StatusBadLength;
+        else if (!has_modulus_q) cmd_status_o = pqc_pkg::StatusBadOrder;
+      end
+      default: cmd_status_o = pqc_pkg::StatusBadOpcode;
+    endcase
+  end
+
+  // A transfer's first header waits for the wipe, during which the constants are zeroed too.
+  assign wiping = cmd_valid_i && !wiped;
+
+  curve_wipe u_wipe (
+      .clk_i,
+      .rst_i,
+      .take_i       (wiping && !has_next_q),
+      .done_o       (wiped),
+      .instruction_o(wipe)
+  );
+
+  // Constants and more instructions may come while earlier instructions run.
+  assign idle_o = !storing_q && !has_next_q && !running_q && drain_q == '0;
+  assign cmd_ready_o = wiped && (cmd_op_i == OpRun || cmd_op_i == OpConstants ? !storing_q : idle_o);
+  assign accepted = cmd_valid_i && cmd_ready_o && cmd_status_o == pqc_pkg::StatusOk;
+
+  assign to_run = op_q == OpRun[2:0];
+  assign in_ready_o = !to_run || !has_next_q;
+  assign taken = in_valid_i && in_ready_o;
+  assign word_last = word_q == 4'(Words - 1);
+  assign in_error_o = !to_run && in_last_i && !word_last;
+
+  assign engine = 2'(item_q % 6'(Engines));
+  assign out_valid_o = storing_q && settle_q[2];
+  assign sent = out_valid_o && out_ready_i;
+  assign advance = !running_q || lane_q == last_lane_q;
+
+  always_comb begin
+    outgoing = (64 * Words)'(peeks[Width-1:0]);
+    for (int e = 1; e < Engines; e++) begin
+      if (engine == 2'(e)) outgoing = (64 * Words)'(peeks[Width*e+:Width]);
+    end
+    out_data_o = outgoing[63:0];
+    for (int w = 1; w < Words; w++) if (word_q == 4'(w)) out_data_o = outgoing[64*w+:64];
+  end
+
+  // Operands, which come and go a word at a time.
+  always_ff @(posedge clk_i) begin
+    if (taken) incoming_q <= (64 * Words)'({in_data_i, incoming_q} >> 64);
+    complete_q <= taken && !to_run && word_last;
+    wiping_q   <= wiping;
+    written_q  <= item_q;
+    if (wiping) item_q <= item_q + 1'b1;
+    if (complete_q && op_q == OpModulus[2:0]) modulus_q <= incoming_q[Width-1:0];
+
+    if (taken || sent) begin
+      word_q <= word_last ? '0 : word_q + 1'b1;
+      if (word_last) item_q <= item_q + 1'b1;
+    end
+    if (sent && word_last && item_q == last_item_q) storing_q <= 1'b0;
+
+    // A header is taken a cycle after the last word at the earliest, as its operand is written.
+    if (cmd_valid_i && cmd_ready_o) begin
+      op_q            <= cmd_op_i[2:0];
+      word_q          <= '0;
+      item_q          <= cmd_op_i == OpConstants ? cmd_arg_i[5:0] : '0;
+      register_q      <= cmd_arg_i[4:0];
+      run_last_lane_q <= cmd_arg_i[3:0];
+      last_item_q     <= cmd_arg_i[11:6];
+    end
+    if (accepted && cmd_op_i == OpModulus) has_modulus_q <= 1'b1;
+    if (accepted && cmd_op_i == OpStore) storing_q <= 1'b1;
+
+    if (rst_i) begin
+      incoming_q    <= '0;
+      item_q        <= '0;
+      complete_q    <= 1'b0;
+      has_modulus_q <= 1'b0;
+      storing_q     <= 1'b0;
+    end
+  end
+
+  // Instructions. A store is an idle one that holds a register at the adder's input.
+  always_ff @(posedge clk_i) begin
+    settle_q <= storing_q ? {settle_q[1:0], 1'b1} : '0;
+    if (running_q) drain_q <= 5'(curve_pkg::MulCycles);
+    else if (drain_q != '0) drain_q <= drain_q - 1'b1;
+
+    if (storing_q) begin
+      if (sent && word_last && engine == 2'(Engines - 1)) begin
+        lane_q   <= lane_q + 1'b1;
+        settle_q <= '0;
+      end
+    end else if (advance) begin
+      instruction_q <= has_next_q ? next_q : '0;
+      if (idle_o) instruction_q[40+:6] <= cmd_valid_i ? cmd_arg_i[5:0] : '0;
+      running_q   <= has_next_q;
+      has_next_q  <= 1'b0;
+      last_lane_q <= next_last_lane_q;
+      lane_q      <= '0;
+    end else begin
+      lane_q <= lane_q + 1'b1;
+    end
+
+    if (!has_next_q && (wiping || in_valid_i && to_run)) begin
+      next_q           <= wiped ? in_data_i : wipe;
+      next_last_lane_q <= wiped ? run_last_lane_q : '1;
+      has_next_q       <= 1'b1;
+    end
+
+    if (rst_i) begin
+      instruction_q <= '0;
+      has_next_q    <= 1'b0;
+      running_q     <= 1'b0;
+      drain_q       <= '0;
+    end
+  end
+
+  for (genvar e = 0; e < Engines; e++) begin : g_engine
+    curve_engine #(
+        .Width(Width),
+        .Folds(Folds != 0)
+    ) u_engine (
+        .clk_i,
+        .rst_i,
+        .modulus_i    (modulus_q),
+        .instruction_i(instruction_q),
+        .lane_i       (lane_q),
+        .load_i       (complete_q && op_q == OpLoad[2:0] && written_q % 6'(Engines) == 6'(e)),
+        .load_to_i    ({register_q, written_q[EngineBits+:4]}),
+        .constant_i   (wiping_q || complete_q && op_q == OpConstants[2:0]),
+        .constant_to_i(written_q),
+        .load_data_i  (incoming_q[Width-1:0]),
+        .peek_o       (peeks[Width*e+:Width])
+    );
+  end
+
+endmodule

@@ -1,0 +1,27 @@
+"""The ``curve`` core's RTL and parameters."""
+
+from __future__ import annotations
+
+from ...registry import CoreSpec, Flag, Integer, Parameters
+from ..montgomery.spec import MULTIPLIER_SOURCES
+
+_PARTS = ("pkg", "fold", "reduce", "multiply", "add", "registers", "engine", "wipe", "core")
+
+
+def _check(values: Parameters) -> None:
+    if values["width"] % 16:
+        raise ValueError(f"width must be a multiple of 16, got {values['width']}")
+    if values["engines"] == 3:
+        raise ValueError("engines must be 1, 2 or 4, got 3")
+
+
+SPEC = CoreSpec(
+    module="curve_core",
+    sources=(
+        "common/pqc_delay.sv",
+        *MULTIPLIER_SOURCES,
+        *(f"curve/curve_{name}.sv" for name in _PARTS),
+    ),
+    parameters=(Integer("width", 256, 64, 528), Integer("engines", 1, 1, 4), Flag("folds", True)),
+    check=_check,
+)

@@ -1,0 +1,27 @@
+"""ECDSA verification as FIPS 186 gives it, in Python's integers."""
+
+from __future__ import annotations
+
+from .ecc import Point, Weierstrass
+
+Signature = tuple[int, int]
+
+
+def digest_number(digest: bytes, order: int) -> int:
+    """Return a digest's leftmost bits, as many as the order has.
+
+    >>> digest_number(b"\\xff\\x00", 19), digest_number(b"\\x05", 1009)
+    (31, 5)
+    """
+    return int.from_bytes(digest, "big") >> max(0, 8 * len(digest) - order.bit_length())
+
+
+def verify(
+    curve: Weierstrass, generator: Point, order: int, key: Point, e: int, signature: Signature
+) -> bool:
+    r, s = signature
+    if not (0 < r < order and 0 < s < order):
+        return False
+    w = pow(s, -1, order)
+    total = curve.add(curve.multiply(e * w % order, generator), curve.multiply(r * w % order, key))
+    return total is not None and total[0] % order == r

@@ -1,0 +1,41 @@
+"""The curve overlays' budgets, and their report."""
+
+import pytest
+from support import estimate_of
+
+from pynq_pqc import load_overlay
+from pynq_pqc.bench import curve
+from pynq_pqc.bench.common import Options
+from pynq_pqc.tools import area
+
+# DSP, LUT, BRAM36 and MHz.
+BUDGETS = {
+    "ecc_fast": (220, 32_000, 100, 125),
+    "ecc_521": (1728, 100_000, 312, 100),
+}
+
+
+@pytest.mark.parametrize("name", curve.SHIPPED)
+def test_the_recorded_estimate_is_inside_the_budget(name):
+    overlay, (dsp, lut, bram36, mhz) = load_overlay(name), BUDGETS[name]
+    top = estimate_of(overlay, area.TOP)
+    assert top.dsp <= dsp and top.lut <= lut and top.bram36 <= bram36
+    assert mhz <= overlay.clock_mhz <= top.mhz
+
+
+def test_the_three_calls_are_set_beside_openssl():
+    report = curve.run(Options(quick=True))
+    rows = report.tables[0].rows
+    calls = ["X25519 exchange", "P-256 exchange", "P-256 verify_signatures"]
+    assert [row["call"] for row in rows] == calls and len(report.highlights) == 3
+    for row in rows:
+        assert row["speedup"] == pytest.approx(row["software_us"] / row["batched_us"])
+    assert "simulated" in report.text()
+
+
+def test_a_missing_peer_gives_a_note(monkeypatch):
+    monkeypatch.setattr(curve, "find_spec", lambda name: None)
+    monkeypatch.setattr(curve, "BATCH", 2)
+    report = curve.run(Options(quick=True))
+    assert [row["speedup"] for row in report.tables[0].rows] == [None] * 3
+    assert "OpenSSL was not timed: install cryptography." in report.notes
