@@ -71,7 +71,8 @@ module pqc_uart_decoder (
           if (index_q == 3'd3) begin
             index_q <= '0;
             empty_q <= {data, left_q[15:8]} == '0;
-            state_q <= {data, left_q[15:8]} == '0 ? Check : Body;
+            if ({data, left_q[15:8]} == '0) state_q <= Check;
+            else state_q <= Body;
           end
         end
         Body: begin

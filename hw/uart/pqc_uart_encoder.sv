@@ -89,7 +89,9 @@ module pqc_uart_encoder (
           shift_q   <= shift_q >> 8;
           left_q    <= left_q - 1'b1;
           if (left_q == '0) begin
-            state_q <= state_q == SendWord ? LoadWord : state_q == SendTail ? LoadCrc : Close;
+            if (state_q == SendWord) state_q <= LoadWord;
+            else if (state_q == SendTail) state_q <= LoadCrc;
+            else state_q <= Close;
           end
         end
       end

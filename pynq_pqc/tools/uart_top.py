@@ -19,6 +19,7 @@ MAX_MHZ = 150.0
 BRIDGE_LUT, BRIDGE_BRAM36 = 1000, 16
 BRIDGE = (
     "common/pqc_ram.sv",
+    "common/pqc_skid.sv",
     *(f"uart/pqc_uart_{part}.sv" for part in ("pkg", "rx", "tx", "fifo", "decoder", "encoder")),
     "uart/pqc_uart_bridge.sv",
 )
