@@ -94,7 +94,9 @@ module ecc_datapath #(
   assign emit_data_o = a_q;
 
   always_ff @(posedge clk_i) begin
-    read_q          <= '{valid: valid_i, op: op_i, to: to_i};
+    read_q.valid    <= valid_i;
+    read_q.op       <= op_i;
+    read_q.to       <= to_i;
     one_q           <= b_i[8:4] == ecc_pkg::One;
     operands_q      <= read_q;
     a_q             <= a;

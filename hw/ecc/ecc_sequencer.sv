@@ -133,14 +133,13 @@ module ecc_sequencer #(
     end
     if (rst_i || book_o) next_q <= '0;
 
-    started_q <= '{
-        valid: go,
-        lane: lane_q,
-        op: instruction_q.op,
-        to: instruction_q.to,
-        a: instruction_q.a | {4'd0, second_q},
-        b: instruction_q.b
-    };
+    started_q.valid <= go;
+    started_q.lane  <= lane_q;
+    started_q.op    <= instruction_q.op;
+    started_q.to    <= instruction_q.to;
+    started_q.a     <= instruction_q.a | {4'd0, second_q};
+    started_q.b     <= instruction_q.b;
+
     ready_q <= started_q;
     looping_q <= inverting ||
         (address_q >= ecc_pkg::LadderFirst && address_q <= ecc_pkg::LadderLast);

@@ -39,19 +39,22 @@ module he_accumulate #(
   for (genvar c = 0; c < 2 * Blocks; c++) begin : g_coefficient
     logic [Slice-1:0] sum[Slices], below[Slices];
 
-    if (c == 0) begin : g_bottom
-      assign below = '{default: '0};
-    end else begin : g_above
-      assign below = g_coefficient[c-1].sum;
+    for (genvar k = 0; k < Slices; k++) begin : g_below
+      if (c == 0) begin : g_bottom
+        assign below[k] = '0;
+      end else begin : g_above
+        assign below[k] = g_coefficient[c-1].sum[k];
+      end
     end
 
     if (c < 2 * Blocks - 1) begin : g_sum
-      logic [Slice-1:0] inverted[Slices];
+      logic [Slice-1:0] term[Slices], inverted[Slices];
       for (genvar k = 0; k < Slices; k++) begin : g_slice
+        assign term[k] = term_i[c][k];
         assign inverted[k] = first[k] ? '1 : move[k] ? ~below[k] : ~sum[k];
       end
       he_add #(.Slice(Slice), .Slices(Slices), .Subtract(1'b1)) u_add (
-          .clk_i, .a_i(term_i[c]), .b_i(inverted), .carry_i(1'b1), .y_o(sum)
+          .clk_i, .a_i(term), .b_i(inverted), .carry_i(1'b1), .y_o(sum)
       );
     end else begin : g_top
       for (genvar k = 0; k < Slices; k++) begin : g_slice

@@ -82,8 +82,9 @@ module he_barrett #(
   );
 
   for (genvar k = 0; k < EstimateSlices; k++) begin : g_align
-    he_delay #(.Width(EstimateSlice), .Cycles(EstimateSlices - 1 - k)) u_align (
-        .clk_i, .d_i(estimate_skewed[k]), .q_o(estimate[k*EstimateSlice+:EstimateSlice])
+    pqc_delay #(.Width(EstimateSlice), .Depth(EstimateSlices - 1 - k)) u_align (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1),
+        .data_i(estimate_skewed[k]), .data_o(estimate[k*EstimateSlice+:EstimateSlice])
     );
   end
 
@@ -104,8 +105,8 @@ module he_barrett #(
   assign q = (Slice * Slices)'(q_i);
 
   for (genvar k = 0; k < Slices; k++) begin : g_slice
-    he_delay #(.Width(Slice), .Cycles(ProductLatency + k)) u_x (
-        .clk_i, .d_i(x_low[k*Slice+:Slice]), .q_o(x_late[k])
+    pqc_delay #(.Width(Slice), .Depth(ProductLatency + k)) u_x (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(x_low[k*Slice+:Slice]), .data_o(x_late[k])
     );
     assign q_sliced[k] = q[k*Slice+:Slice];
   end
@@ -116,8 +117,8 @@ module he_barrett #(
   he_mod_sub #(.Width(Width)) u_correct (.clk_i, .q_i, .a_i(rough), .b_i(q_sliced), .y_o(r_o));
 
   for (genvar m = 0; m < 2; m++) begin : g_mark
-    he_flag_delay #(.Cycles(ProductLatency + Slices + 2)) u_mark (
-        .clk_i, .rst_i, .d_i(marks_i[m]), .q_o(marks_o[m])
+    pqc_delay #(.Depth(ProductLatency + Slices + 2)) u_mark (
+        .clk_i, .rst_i, .en_i(1'b1), .data_i(marks_i[m]), .data_o(marks_o[m])
     );
   end
 

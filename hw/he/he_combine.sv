@@ -47,18 +47,22 @@ module he_combine #(
   assign adding  = mid_q || !active_i;
   assign outer_u = high_q == swapped;
 
-  he_flag_delay #(.Cycles(3)) u_valid (
-      .clk_i, .rst_i, .d_i(tail_q || valid_i && (high_q || !active_i)), .q_o(valid_o)
+  pqc_delay #(.Depth(3)) u_valid (
+      .clk_i, .rst_i, .en_i(1'b1),
+      .data_i(tail_q || valid_i && (high_q || !active_i)), .data_o(valid_o)
   );
 
-  he_delay #(.Width(IndexBits + 2), .Cycles(1)) u_write (
-      .clk_i, .d_i({valid_i && !mid_q, high_q, index_q}), .q_o({write, write_high, write_index})
+  pqc_delay #(.Width(IndexBits + 2), .Depth(1)) u_write (
+      .clk_i, .rst_i(1'b0), .en_i(1'b1),
+      .data_i({valid_i && !mid_q, high_q, index_q}), .data_o({write, write_high, write_index})
   );
-  he_delay #(.Width(IndexBits + 1), .Cycles(2)) u_send (
-      .clk_i, .d_i({tail_q, tail_q ? tail_index_q : index_q}), .q_o({send_tail, send_index})
+  pqc_delay #(.Width(IndexBits + 1), .Depth(2)) u_send (
+      .clk_i, .rst_i(1'b0), .en_i(1'b1),
+      .data_i({tail_q, tail_q ? tail_index_q : index_q}), .data_o({send_tail, send_index})
   );
-  he_delay #(.Width(IndexBits + 1), .Cycles(3)) u_write_sum (
-      .clk_i, .d_i({valid_i, index_q}), .q_o({write_sum, sum_index})
+  pqc_delay #(.Width(IndexBits + 1), .Depth(3)) u_write_sum (
+      .clk_i, .rst_i(1'b0), .en_i(1'b1),
+      .data_i({valid_i, index_q}), .data_o({write_sum, sum_index})
   );
 
   assign reading_tail = Lowest ? tail_q : send_tail;
@@ -89,7 +93,9 @@ module he_combine #(
   for (genvar k = 0; k < Slices; k++) begin : g_slice
     logic [Slice-1:0] u_q, v_q, x_old_q, y_old_q, x_tail, outer_q, inner_q;
 
-    he_delay #(.Width(Slice), .Cycles(Early)) u_tail (.clk_i, .d_i(x_read[k]), .q_o(x_tail));
+    pqc_delay #(.Width(Slice), .Depth(Early)) u_tail (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(x_read[k]), .data_o(x_tail)
+    );
 
     always_ff @(posedge clk_i) begin
       u_q     <= u_i[k];

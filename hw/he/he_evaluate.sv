@@ -26,20 +26,18 @@ module he_evaluate #(
     logic [StepBits:0] tag;
 
     if (m == 0) begin : g_input
-      assign sum = x_i;
+      for (genvar k = 0; k < Slices; k++) begin : g_slice
+        assign sum[k] = x_i[k];
+      end
       assign tag = {valid_i, step_i};
     end else begin : g_sum
       localparam int Distance = 1 << ($clog2(m + 1) - 1);
       logic [Slice-1:0] earlier[Slices];
 
       for (genvar k = 0; k < Slices; k++) begin : g_slice
-        he_delay #(
-            .Width (Slice),
-            .Cycles(Distance)
-        ) u_earlier (
-            .clk_i,
-            .d_i(g_stream[m-Distance].sum[k]),
-            .q_o(earlier[k])
+        pqc_delay #(.Width(Slice), .Depth(Distance)) u_earlier (
+            .clk_i, .rst_i(1'b0), .en_i(1'b1),
+            .data_i(g_stream[m-Distance].sum[k]), .data_o(earlier[k])
         );
       end
 

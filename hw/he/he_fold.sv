@@ -31,6 +31,8 @@ module he_fold #(
   end
 
   he_mod_sub #(.Width(Width)) u_subtract (.clk_i, .q_i, .a_i(r_i), .b_i(held), .y_o);
-  he_flag_delay #(.Cycles(Slices + 1)) u_valid (.clk_i, .rst_i, .d_i(emit_i), .q_o(valid_o));
+  pqc_delay #(.Depth(Slices + 1)) u_valid (
+      .clk_i, .rst_i, .en_i(1'b1), .data_i(emit_i), .data_o(valid_o)
+  );
 
 endmodule

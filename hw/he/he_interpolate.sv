@@ -14,45 +14,56 @@ module he_interpolate #(
 
   // The two inner quarters share the term high[i] - low[Half + i].
   for (genvar i = 0; i < Half; i++) begin : g_index
-    logic [Slice-1:0] lower[Slices], shared[Slices];
+    logic [Slice-1:0] low[Slices], mid[Slices], lower[Slices], shared[Slices], second[Slices];
 
     he_add #(.Slice(Slice), .Slices(Slices), .Subtract(1'b1)) u_lower (
-        .clk_i, .a_i(mid_i[i]), .b_i(low_i[i]), .carry_i(1'b0), .y_o(lower)
+        .clk_i, .a_i(mid), .b_i(low), .carry_i(1'b0), .y_o(lower)
     );
     he_add #(.Slice(Slice), .Slices(Slices), .Subtract(1'b1)) u_second (
-        .clk_i, .a_i(lower), .b_i(shared), .carry_i(1'b0), .y_o(y_o[Half+i])
+        .clk_i, .a_i(lower), .b_i(shared), .carry_i(1'b0), .y_o(second)
     );
 
     for (genvar k = 0; k < Slices; k++) begin : g_slice
-      he_delay #(.Width(Slice), .Cycles(2)) u_first (.clk_i, .d_i(low_i[i][k]), .q_o(y_o[i][k]));
+      assign low[k] = low_i[i][k];
+      assign mid[k] = mid_i[i][k];
+      assign y_o[Half+i][k] = second[k];
+      pqc_delay #(.Width(Slice), .Depth(2)) u_first (
+          .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(low_i[i][k]), .data_o(y_o[i][k])
+      );
     end
 
     if (i < Half - 1) begin : g_inner
-      logic [Slice-1:0] upper[Slices];
+      logic [Slice-1:0] high[Slices], low_top[Slices], mid_top[Slices], high_top[Slices];
+      logic [Slice-1:0] upper[Slices], third[Slices];
 
       he_add #(.Slice(Slice), .Slices(Slices), .Subtract(1'b1)) u_shared (
-          .clk_i, .a_i(high_i[i]), .b_i(low_i[Half+i]), .carry_i(1'b0), .y_o(shared)
+          .clk_i, .a_i(high), .b_i(low_top), .carry_i(1'b0), .y_o(shared)
       );
       he_add #(.Slice(Slice), .Slices(Slices), .Subtract(1'b1)) u_upper (
-          .clk_i, .a_i(mid_i[Half+i]), .b_i(high_i[Half+i]), .carry_i(1'b0), .y_o(upper)
+          .clk_i, .a_i(mid_top), .b_i(high_top), .carry_i(1'b0), .y_o(upper)
       );
       he_add #(.Slice(Slice), .Slices(Slices)) u_third (
-          .clk_i, .a_i(upper), .b_i(shared), .carry_i(1'b0), .y_o(y_o[2*Half+i])
+          .clk_i, .a_i(upper), .b_i(shared), .carry_i(1'b0), .y_o(third)
       );
 
       for (genvar k = 0; k < Slices; k++) begin : g_slice
-        he_delay #(.Width(Slice), .Cycles(2)) u_fourth (
-            .clk_i, .d_i(high_i[Half+i][k]), .q_o(y_o[3*Half+i][k])
+        assign high[k] = high_i[i][k];
+        assign low_top[k] = low_i[Half+i][k];
+        assign mid_top[k] = mid_i[Half+i][k];
+        assign high_top[k] = high_i[Half+i][k];
+        assign y_o[2*Half+i][k] = third[k];
+        pqc_delay #(.Width(Slice), .Depth(2)) u_fourth (
+            .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(high_i[Half+i][k]), .data_o(y_o[3*Half+i][k])
         );
       end
     end else begin : g_last
       // The products have no coefficient Half + i.
       for (genvar k = 0; k < Slices; k++) begin : g_slice
-        he_delay #(.Width(Slice), .Cycles(1)) u_shared (
-            .clk_i, .d_i(high_i[i][k]), .q_o(shared[k])
+        pqc_delay #(.Width(Slice), .Depth(1)) u_shared (
+            .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(high_i[i][k]), .data_o(shared[k])
         );
-        he_delay #(.Width(Slice), .Cycles(1)) u_third (
-            .clk_i, .d_i(shared[k]), .q_o(y_o[2*Half+i][k])
+        pqc_delay #(.Width(Slice), .Depth(1)) u_third (
+            .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(shared[k]), .data_o(y_o[2*Half+i][k])
         );
       end
     end

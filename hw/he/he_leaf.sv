@@ -38,13 +38,8 @@ module he_leaf #(
   logic start, running_q, first, move, last;
   logic [InSlice*InSlices-1:0] a[Subtrees], b[Subtrees];
 
-  he_flag_delay #(
-      .Cycles(Levels + InSlices)
-  ) u_start (
-      .clk_i,
-      .rst_i,
-      .d_i(valid_i && &step_q[SizeBits+Levels-1:0]),
-      .q_o(start)
+  pqc_delay #(.Depth(Levels + InSlices)) u_start (
+      .clk_i, .rst_i, .en_i(1'b1), .data_i(valid_i && &step_q[SizeBits+Levels-1:0]), .data_o(start)
   );
 
   // A column's terms are a[index] * b[Size - 1 - term], where index = column + 1 + term wraps.
@@ -99,6 +94,8 @@ module he_leaf #(
 
       if (l == 0) begin : g_subtree
         localparam int Width = Bits + he_pkg::ones(he_pkg::levels_with(1, n, Levels));
+        logic [Slice-1:0] term[Slices];
+
         he_mul #(
             .AWidth(Width),
             .BWidth(Width),
@@ -108,8 +105,12 @@ module he_leaf #(
             .clk_i,
             .a_i(Width'(a[n])),
             .b_i(Width'(b[n])),
-            .y_o(product[0])
+            .y_o(term)
         );
+
+        for (genvar k = 0; k < Slices; k++) begin : g_slice
+          assign product[0][k] = term[k];
+        end
       end else begin : g_join
         he_interpolate #(
             .Slice (Slice),
@@ -126,22 +127,13 @@ module he_leaf #(
     end
   end
 
-  he_delay #(
-      .Width (2),
-      .Cycles(TermLatency)
-  ) u_marks (
-      .clk_i,
-      .d_i({term_q == '0, index_q == '0}),
-      .q_o({first, move})
+  pqc_delay #(.Width(2), .Depth(TermLatency)) u_marks (
+      .clk_i, .rst_i(1'b0), .en_i(1'b1),
+      .data_i({term_q == '0, index_q == '0}), .data_o({first, move})
   );
 
-  he_flag_delay #(
-      .Cycles(TermLatency)
-  ) u_last (
-      .clk_i,
-      .rst_i,
-      .d_i(&term_q),
-      .q_o(last)
+  pqc_delay #(.Depth(TermLatency)) u_last (
+      .clk_i, .rst_i, .en_i(1'b1), .data_i(&term_q), .data_o(last)
   );
 
   he_accumulate #(

@@ -27,8 +27,8 @@ module he_mod_sub #(
   );
 
   for (genvar k = 0; k < Slices; k++) begin : g_slice
-    he_delay #(.Width(Slice), .Cycles(Slices - 1)) u_wait (
-        .clk_i, .d_i(difference[k]), .q_o(waited[k])
+    pqc_delay #(.Width(Slice), .Depth(Slices - 1)) u_wait (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(difference[k]), .data_o(waited[k])
     );
     assign inverted[k] = negative[k] ? ~q[k*Slice+:Slice] : '1;
   end

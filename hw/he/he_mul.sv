@@ -60,6 +60,13 @@ module he_mul #(
     return int'(Sorted[32*tile+16+:16]);
   endfunction
 
+  // A tile fills its row up to the next tile of the row.
+  function automatic int span_of(input int tile);
+    int skipped;
+    skipped = tile % Chain == Chain - 1 ? (Rows - 1) * Chain : 0;
+    return weight_of(tile + 1 + skipped) - weight_of(tile);
+  endfunction
+
   function automatic int count_tiles();
     int count;
     count = 0;
@@ -87,27 +94,6 @@ module he_mul #(
     assign unused_limbs = ^{a_q, b_q};
   end
 
-  for (genvar r = 0; r < Rows; r++) begin : g_row
-    localparam int Gap = weight_of(r * Chain) - Low;
-    logic [RowBits-1:0] plain;
-    logic [Slice-1:0] skewed[Slices];
-
-    if (Gap > 0) begin : g_gap
-      assign plain[Gap-1:0] = '0;
-    end
-
-    for (genvar k = 0; k < Slices; k++) begin : g_slice
-      he_delay #(
-          .Width (Slice),
-          .Cycles(k)
-      ) u_skew (
-          .clk_i,
-          .d_i(plain[k*Slice+:Slice]),
-          .q_o(skewed[k])
-      );
-    end
-  end
-
   for (genvar t = 0; t < Tiles; t++) begin : g_tile
     localparam int Place = t % Chain;
     localparam int Weight = weight_of(t);
@@ -118,14 +104,13 @@ module he_mul #(
     localparam int TileBits = BitsA + BitsB;
     // Weights differ, so the tiles before this one add up to less than one more full tile.
     localparam int SumBits = Place == 0 ? TileBits : LimbA + LimbB + 1;
-    // This tile fills its row up to the next tile of the row.
-    localparam int Next = Place == Chain - 1 ? t + 1 + (Rows - 1) * Chain : t + 1;
-    localparam int Span = weight_of(Next) - Weight;
+    localparam int Span = span_of(t);
     localparam int Finished = he_pkg::smaller(Span, SumBits);
 
     logic [TileBits-1:0] product_q;
     logic [SumBits-1:0] sum_q;
     logic [Finished-1:0] finished;
+    logic [Span-1:0] piece;
     logic unused_top;
 
     always_ff @(posedge clk_i) begin
@@ -142,17 +127,36 @@ module he_mul #(
       end
     end
 
-    he_delay #(
-        .Width (Finished),
-        .Cycles(Chain - 1 - Place)
-    ) u_finished (
-        .clk_i,
-        .d_i(sum_q[Finished-1:0]),
-        .q_o(finished)
+    pqc_delay #(.Width(Finished), .Depth(Chain - 1 - Place)) u_finished (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(sum_q[Finished-1:0]), .data_o(finished)
     );
 
-    assign g_row[t/Chain%Rows].plain[Weight-Low+:Span] = Span'(finished);
+    assign piece = Span'(finished);
     assign unused_top = ^sum_q;
+  end
+
+  for (genvar r = 0; r < Rows; r++) begin : g_row
+    localparam int Gap = weight_of(r * Chain) - Low;
+    logic [RowBits-1:0] plain;
+    logic [Slice-1:0] skewed[Slices];
+
+    if (Gap > 0) begin : g_gap
+      assign plain[Gap-1:0] = '0;
+    end
+
+    for (genvar t = 0; t < Tiles; t++) begin : g_gather
+      if (t / Chain % Rows == r) begin : g_own
+        localparam int At = weight_of(t) - Low;
+        localparam int Span = span_of(t);
+        assign plain[At+:Span] = g_tile[t].piece;
+      end
+    end
+
+    for (genvar k = 0; k < Slices; k++) begin : g_slice
+      pqc_delay #(.Width(Slice), .Depth(k)) u_skew (
+          .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(plain[k*Slice+:Slice]), .data_o(skewed[k])
+      );
+    end
   end
 
   for (genvar h = 0; h < 2; h++) begin : g_half

@@ -105,9 +105,8 @@ module he_operands #(
 
   for (genvar k = 0; k < Slices; k++) begin : g_slice
     assign sliced[k] = coefficient[k*Slice+:Slice];
+    assign a_o[k]    = g_side[0].padded[k];
+    assign b_o[k]    = g_side[1].padded[k];
   end
-
-  assign a_o = g_side[0].padded;
-  assign b_o = g_side[1].padded;
 
 endmodule

@@ -24,21 +24,21 @@ module he_reply #(
   logic [AddrBits:0] claimed_q, head_q, tail_q, owed;
   logic [Slice*Slices-1:0] aligned;
   logic [Width-1:0] residue;
-  logic [64*Words-1:0] words;
-  logic [1:0] word_q;
-  logic write, loaded_q, ready, advance, unused_top;
+  logic [63:0] word;
+  logic write, loaded_q, sent, word_valid, word_ready, advance, unused_top;
 
   for (genvar k = 0; k < Slices; k++) begin : g_align
-    he_delay #(.Width(Slice), .Cycles(Slices - k)) u_align (
-        .clk_i, .d_i(y_i[k]), .q_o(aligned[k*Slice+:Slice])
+    pqc_delay #(.Width(Slice), .Depth(Slices - k)) u_align (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(y_i[k]), .data_o(aligned[k*Slice+:Slice])
     );
   end
 
-  he_flag_delay #(.Cycles(Slices)) u_write (.clk_i, .rst_i, .d_i(valid_i), .q_o(write));
+  pqc_delay #(.Depth(Slices)) u_write (
+      .clk_i, .rst_i, .en_i(1'b1), .data_i(valid_i), .data_o(write)
+  );
 
   assign owed       = claimed_q - tail_q;
-  assign advance    = !loaded_q || ready && word_q == 2'(Words - 1);
-  assign words      = (64 * Words)'(residue);
+  assign advance    = !loaded_q || sent;
   assign empty_o    = claimed_q == tail_q && !loaded_q && !out_valid_o;
   assign unused_top = ^aligned;
 
@@ -49,10 +49,7 @@ module he_reply #(
     if (write) head_q <= head_q + 1'b1;
     if (advance) begin
       loaded_q <= head_q != tail_q;
-      word_q   <= '0;
       if (head_q != tail_q) tail_q <= tail_q + 1'b1;
-    end else if (ready && Words > 1) begin
-      word_q <= word_q + 1'b1;
     end
     if (rst_i) {claimed_q, head_q, tail_q, loaded_q} <= '0;
   end
@@ -70,12 +67,26 @@ module he_reply #(
       .rd_data_o(residue)
   );
 
+  pqc_width_converter #(
+      .InWidth (64 * Words),
+      .OutWidth(64)
+  ) u_words (
+      .clk_i,
+      .rst_i,
+      .in_valid_i (loaded_q),
+      .in_ready_o (sent),
+      .in_data_i  ((64 * Words)'(residue)),
+      .out_valid_o(word_valid),
+      .out_ready_i(word_ready),
+      .out_data_o (word)
+  );
+
   pqc_skid u_out (
       .clk_i,
       .rst_i,
-      .in_valid_i(loaded_q),
-      .in_ready_o(ready),
-      .in_data_i (64'(words >> {word_q, 6'd0})),
+      .in_valid_i(word_valid),
+      .in_ready_o(word_ready),
+      .in_data_i (word),
       .out_valid_o,
       .out_ready_i,
       .out_data_o

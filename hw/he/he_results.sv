@@ -39,7 +39,9 @@ module he_results #(
   logic unused_padding;
 
   // The last slice is the last to be written.
-  he_flag_delay #(.Cycles(Slices)) u_settled (.clk_i, .rst_i, .d_i(valid_i), .q_o(settled));
+  pqc_delay #(.Depth(Slices)) u_settled (
+      .clk_i, .rst_i, .en_i(1'b1), .data_i(valid_i), .data_o(settled)
+  );
 
   assign folding  = fold_i && !partner_read_q;
   assign position = folding ? partner_q : index_q;
@@ -78,9 +80,13 @@ module he_results #(
     if (rst_i) {write_q, wr_addr_q, written_q, reserved_q, base_q, partner_read_q} <= '0;
   end
 
-  he_delay #(.Width(1), .Cycles(2)) u_lane (.clk_i, .d_i(upper != swapped), .q_o(lane));
-  he_flag_delay #(.Cycles(3)) u_hold (.clk_i, .rst_i, .d_i(read && folding), .q_o(hold_o));
-  he_flag_delay #(.Cycles(3)) u_emit (.clk_i, .rst_i, .d_i(send_o), .q_o(emit_o));
+  pqc_delay #(.Depth(2)) u_lane (
+      .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(upper != swapped), .data_o(lane)
+  );
+  pqc_delay #(.Depth(3)) u_hold (
+      .clk_i, .rst_i, .en_i(1'b1), .data_i(read && folding), .data_o(hold_o)
+  );
+  pqc_delay #(.Depth(3)) u_emit (.clk_i, .rst_i, .en_i(1'b1), .data_i(send_o), .data_o(emit_o));
 
   he_ram #(
       .Slice     (Slice),

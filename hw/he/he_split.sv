@@ -20,13 +20,8 @@ module he_split #(
   logic recall[Slices], high[Slices];
   logic [Slice-1:0] stored[Slices], held[Slices], inverted[Slices];
 
-  he_delay #(
-      .Width (IndexBits + 1),
-      .Cycles(2)
-  ) u_write (
-      .clk_i,
-      .d_i({take_i, index_i}),
-      .q_o(write)
+  pqc_delay #(.Width(IndexBits + 1), .Depth(2)) u_write (
+      .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i({take_i, index_i}), .data_o(write)
   );
 
   he_stagger #(

@@ -18,13 +18,8 @@ module he_stagger #(
     end else begin : g_next
       assign earlier = g_copy[k-1].copy;
     end
-    he_delay #(
-        .Width (Width),
-        .Cycles(k == 0 ? First : Step)
-    ) u_delay (
-        .clk_i,
-        .d_i(earlier),
-        .q_o(copy)
+    pqc_delay #(.Width(Width), .Depth(k == 0 ? First : Step)) u_delay (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i(earlier), .data_o(copy)
     );
     assign q_o[k] = copy;
   end

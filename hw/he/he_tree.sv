@@ -40,8 +40,10 @@ module he_tree #(
 
     if (depth == 0) begin : g_root
       assign {valid, index, high} = {valid_i, mid_i, step_i, high_i};
-      assign a = a_i;
-      assign b = b_i;
+      for (genvar k = 0; k < InSlices; k++) begin : g_slice
+        assign a[k] = a_i[k];
+        assign b[k] = b_i[k];
+      end
     end else begin : g_split
       localparam int Level = Levels - depth;
       localparam int IndexBits = LeafBits + Level;
@@ -77,8 +79,8 @@ module he_tree #(
     if (height == 0) begin : g_leaf
       logic arriving;
 
-      he_flag_delay #(.Cycles(2)) u_arriving (
-          .clk_i, .rst_i, .d_i(g_down[Levels].valid), .q_o(arriving)
+      pqc_delay #(.Depth(2)) u_arriving (
+          .clk_i, .rst_i, .en_i(1'b1), .data_i(g_down[Levels].valid), .data_o(arriving)
       );
 
       he_leaf #(
@@ -117,7 +119,10 @@ module he_tree #(
   end
 
   assign valid_o = g_up[Levels].valid;
-  assign u_o = g_up[Levels].u;
-  assign v_o = g_up[Levels].v;
+
+  for (genvar k = 0; k < Slices; k++) begin : g_slice
+    assign u_o[k] = g_up[Levels].u[k];
+    assign v_o[k] = g_up[Levels].v[k];
+  end
 
 endmodule

@@ -49,8 +49,8 @@ module kyber_butterflies #(
       // With h = (x - y) / 2, the inverse keeps x - h and multiplies h.
       logic [11:0] half, half_q, factor_q, x_late, y_late;
       kyber_half_sub u_half (.clk_i, .en_i, .a_i(x), .b_i(y), .half_o(half));
-      kyber_delay #(.Depth(3)) u_x (.clk_i, .rst_i(1'b0), .en_i, .data_i(x), .data_o(x_late));
-      kyber_delay #(.Depth(2)) u_y (.clk_i, .rst_i(1'b0), .en_i, .data_i(y), .data_o(y_late));
+      pqc_delay #(.Width(12), .Depth(3)) u_x (.clk_i, .rst_i(1'b0), .en_i, .data_i(x), .data_o(x_late));
+      pqc_delay #(.Width(12), .Depth(2)) u_y (.clk_i, .rst_i(1'b0), .en_i, .data_i(y), .data_o(y_late));
       always_ff @(posedge clk_i) begin
         if (en_i) factor_q <= inverse_i ? half : y_late;
         if (!inverse_i) half_q <= '0;
@@ -63,7 +63,7 @@ module kyber_butterflies #(
       assign factor[12*lane+:12] = y;
     end
 
-    kyber_delay #(.Depth(ProductLatency - (Inverse ? 2 : 0))) u_kept (
+    pqc_delay #(.Width(12), .Depth(ProductLatency - (Inverse ? 2 : 0))) u_kept (
         .clk_i,
         .rst_i (1'b0),
         .en_i,

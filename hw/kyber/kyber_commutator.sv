@@ -25,21 +25,21 @@ module kyber_commutator #(
     else if (valid_i) time_q <= time_q + 1'b1;
   end
 
-  kyber_delay #(.Width(Width), .Depth(Depth)) u_y (
+  pqc_delay #(.Width(Width), .Depth(Depth)) u_y (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i(data_i[Width+:Width]),
       .data_o(y_late)
   );
-  kyber_delay #(.Width(Width), .Depth(Depth)) u_x (
+  pqc_delay #(.Width(Width), .Depth(Depth)) u_x (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i(time_q[Bit] ? y_late : x),
       .data_o(x_late)
   );
-  kyber_delay #(.Width(1), .Depth(Depth)) u_valid (
+  pqc_delay #(.Width(1), .Depth(Depth)) u_valid (
       .clk_i,
       .rst_i,
       .en_i  (1'b1),

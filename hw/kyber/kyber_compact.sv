@@ -130,14 +130,14 @@ module kyber_compact #(
       .address_o(read_addr),
       .mark_o   (mark)
   );
-  kyber_delay #(.Width(TimeBits), .Depth(Written - 1)) u_address (
+  pqc_delay #(.Width(TimeBits), .Depth(Written - 1)) u_address (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (en),
       .data_i(read_addr),
       .data_o(write_addr)
   );
-  kyber_delay #(.Width(7), .Depth(Multiplied - 1)) u_mark (
+  pqc_delay #(.Width(7), .Depth(Multiplied - 1)) u_mark (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (en),

@@ -49,7 +49,8 @@ module kyber_decoder (
         bad_arg = cmd_arg_i[23:7] != '0 || factor == 2'd3 || finish == 2'd3 ||
             (factor != '0 && slot != '0);
         bad_order = factor == '0 && !loaded_q[slot];
-        job.route = finish[1] ? kyber_pkg::RouteSumInverse : kyber_pkg::RouteSum;
+        if (finish[1]) job.route = kyber_pkg::RouteSumInverse;
+        else job.route = kyber_pkg::RouteSum;
         job.action = kyber_pkg::action_e'(factor);
         job.slot = slot;
         job.transform = !transformed;

@@ -18,7 +18,7 @@ module kyber_factor (
   end
 
   kyber_mul_dsp u_twist (.clk_i, .y_i(b1_q), .fraction_i(gamma_i), .product_o(twisted));
-  kyber_delay #(.Width(24), .Depth(5)) u_wait (
+  pqc_delay #(.Width(24), .Depth(5)) u_wait (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),

@@ -25,14 +25,14 @@ module kyber_forward_layer #(
       .y_i      (y_q),
       .product_o(product)
   );
-  kyber_delay #(.Width(Width), .Depth(4)) u_x (
+  pqc_delay #(.Width(Width), .Depth(4)) u_x (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i(data_i[0+:Width]),
       .data_o(x)
   );
-  kyber_delay #(.Width(1), .Depth(7)) u_valid (
+  pqc_delay #(.Width(1), .Depth(7)) u_valid (
       .clk_i,
       .rst_i,
       .en_i  (1'b1),

@@ -96,21 +96,21 @@ module kyber_ingress #(
     );
   end
 
-  kyber_delay #(.Width(10), .Depth(3)) u_write (
+  pqc_delay #(.Width(10), .Depth(3)) u_write (
       .clk_i,
       .rst_i,
       .en_i  (1'b1),
       .data_i({take, taken_q}),
       .data_o({write, write_addr})
   );
-  kyber_delay #(.Width(2), .Depth(2)) u_select (
+  pqc_delay #(.Width(2), .Depth(2)) u_select (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i({split ? word[0] : word[5], time_q[0]}),
       .data_o({swap, odd})
   );
-  kyber_delay #(.Width(1 + JobBits), .Depth(3)) u_job (
+  pqc_delay #(.Width(1 + JobBits), .Depth(3)) u_job (
       .clk_i,
       .rst_i,
       .en_i  (1'b1),

@@ -51,7 +51,7 @@ module kyber_mul_square (
       end
     end
 
-    kyber_delay #(.Depth(2)) u_wait (
+    pqc_delay #(.Width(12), .Depth(2)) u_wait (
         .clk_i,
         .rst_i (1'b0),
         .en_i,

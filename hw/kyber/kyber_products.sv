@@ -39,42 +39,42 @@ module kyber_products #(
     sum11_q <= first10 ? '0 : sum10;
   end
 
-  kyber_delay #(.Width(TimeBits + 2), .Depth(7)) u_to7 (
+  pqc_delay #(.Width(TimeBits + 2), .Depth(7)) u_to7 (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i({job_i.slot, time_q}),
       .data_o({slot7, time7})
   );
-  kyber_delay #(.Width(TimeBits), .Depth(2)) u_to9 (
+  pqc_delay #(.Width(TimeBits), .Depth(2)) u_to9 (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i(time7),
       .data_o(time9)
   );
-  kyber_delay #(.Width(TimeBits), .Depth(4)) u_to13 (
+  pqc_delay #(.Width(TimeBits), .Depth(4)) u_to13 (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i(time9),
       .data_o(time13)
   );
-  kyber_delay #(.Width(1), .Depth(7)) u_store (
+  pqc_delay #(.Width(1), .Depth(7)) u_store (
       .clk_i,
       .rst_i,
       .en_i  (1'b1),
       .data_i(valid_i && store),
       .data_o(store7)
   );
-  kyber_delay #(.Width(1), .Depth(10)) u_first (
+  pqc_delay #(.Width(1), .Depth(10)) u_first (
       .clk_i,
       .rst_i (1'b0),
       .en_i  (1'b1),
       .data_i(job_i.first),
       .data_o(first10)
   );
-  kyber_delay #(.Width(2), .Depth(13)) u_valid (
+  pqc_delay #(.Width(2), .Depth(13)) u_valid (
       .clk_i,
       .rst_i,
       .en_i  (1'b1),

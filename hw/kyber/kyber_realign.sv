@@ -37,14 +37,14 @@ module kyber_realign #(
     end
   end
 
-  kyber_delay #(.Width(2 * Width), .Depth(Gap)) u_late (
+  pqc_delay #(.Width(2 * Width), .Depth(Gap)) u_late (
       .clk_i,
       .rst_i (1'b0),
       .en_i,
       .data_i,
       .data_o({y_late, x_late})
   );
-  kyber_delay #(.Width(Width), .Depth(Gap)) u_later (
+  pqc_delay #(.Width(Width), .Depth(Gap)) u_later (
       .clk_i,
       .rst_i (1'b0),
       .en_i,

@@ -130,11 +130,14 @@ module montgomery_core #(
   logic [Width-1:0] operands[5];
 
   for (genvar i = 0; i < 5; i++) begin : g_operand
+    localparam bit Setup = i < 3;
+    localparam logic [1:0] Place = 2'(i % 3);
+
     montgomery_operand #(
         .Width(Width)
     ) u_operand (
         .clk_i,
-        .write_i(taken && setup_q == (i < 3) && operand_q == 2'(i % 3)),
+        .write_i(taken && setup_q == Setup && operand_q == Place),
         .word_i (word_q),
         .data_i (in_data_i),
         .value_o(operands[i])
@@ -157,20 +160,19 @@ module montgomery_core #(
   assign again       = done && result_tag.again;
 
   always_comb begin
+    tag.address = power_valid ? power_address : {lane_q, 1'b0};
     if (power_valid) begin
-      a   = power_first ? Width'(1) : power_a;
-      b   = power_first ? r_squared : power_last ? Width'(1) : power_b;
-      tag = '{reply: power_last, again: 1'b0, keep: power_keep, address: power_address};
+      a = power_first ? Width'(1) : power_a;
+      b = power_first ? r_squared : power_last ? Width'(1) : power_b;
+      {tag.reply, tag.again, tag.keep} = {power_last, 1'b0, power_keep};
     end else if (again) begin
-      a   = result;
-      b   = r_squared;
-      tag = '{reply: 1'b1, again: 1'b0, keep: 1'b0, address: {lane_q, 1'b0}};
+      a = result;
+      b = r_squared;
+      {tag.reply, tag.again, tag.keep} = 3'b100;
     end else begin
-      a   = stream_a;
-      b   = power_q ? r_squared : stream_b;
-      tag = '{
-          reply: !multiply_q && !power_q, again: multiply_q, keep: power_q, address: {lane_q, 1'b0}
-      };
+      a = stream_a;
+      b = power_q ? r_squared : stream_b;
+      {tag.reply, tag.again, tag.keep} = {!multiply_q && !power_q, multiply_q, power_q};
     end
   end
 

@@ -20,6 +20,13 @@ package montgomery_pkg;
     return 2 + smaller(ceil_div(bits, DspShort), MaxCascade);
   endfunction
 
+  // Bits above a half in a column of a split into parts of this many bits. A column sums at most
+  // six low halves, each below 2^bits for every cascade in its product, six high halves and what
+  // it borrows.
+  function automatic int guard_bits(int bits, int cycles);
+    return $clog2(6 * ceil_div(bits, DspLong) * ceil_div(bits, DspShort * (cycles - 4)) + 10);
+  endfunction
+
   // Cycles of montgomery_karatsuba, and so between two passes of one Montgomery product, less one.
   function automatic int karatsuba_cycles(int width, bit deep);
     int plain, split;

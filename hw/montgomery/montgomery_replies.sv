@@ -18,37 +18,46 @@ module montgomery_replies #(
 
   localparam int Words = montgomery_pkg::ceil_div(Width, 64);
 
-  (* ram_style = "distributed" *) logic [Width-1:0] queue[32];
-  logic [64*Words-1:0] head;
-  logic [5:0] write_q, read_q, owed_q;
-  logic [2:0] word_q;
-  logic sent, pop;
+  logic [Width-1:0] head;
+  logic [5:0] owed_q, unused_count;
+  logic head_valid, head_ready, pop, unused_ready;
 
-  assign head        = (64 * Words)'(queue[read_q[4:0]]);
-  assign room_o      = !owed_q[5];
-  assign empty_o     = owed_q == '0;
-  assign out_valid_o = write_q != read_q;
-  assign sent        = out_valid_o && out_ready_i;
-  assign pop         = sent && word_q == 3'(Words - 1);
+  assign room_o  = !owed_q[5];
+  assign empty_o = owed_q == '0;
+  assign pop     = head_valid && head_ready;
 
-  always_comb begin
-    out_data_o = head[63:0];
-    for (int w = 1; w < Words; w++) if (word_q == 3'(w)) out_data_o = head[64*w+:64];
-  end
+  pqc_fifo #(
+      .Width(Width),
+      .Depth(32)
+  ) u_queue (
+      .clk_i,
+      .rst_i,
+      .in_valid_i (push_i),
+      .in_ready_o (unused_ready),
+      .in_data_i  (result_i),
+      .out_valid_o(head_valid),
+      .out_ready_i(head_ready),
+      .out_data_o (head),
+      .count_o    (unused_count)
+  );
 
-  always_ff @(posedge clk_i) if (push_i) queue[write_q[4:0]] <= result_i;
+  pqc_width_converter #(
+      .InWidth (64 * Words),
+      .OutWidth(64)
+  ) u_words (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(head_valid),
+      .in_ready_o(head_ready),
+      .in_data_i ((64 * Words)'(head)),
+      .out_valid_o,
+      .out_ready_i,
+      .out_data_o
+  );
 
   always_ff @(posedge clk_i) begin
-    if (push_i) write_q <= write_q + 1'b1;
-    if (pop) read_q <= read_q + 1'b1;
-    if (sent) word_q <= pop ? '0 : word_q + 1'b1;
-    if (book_i != pop) owed_q <= pop ? owed_q - 1'b1 : owed_q + 1'b1;
-    if (rst_i) begin
-      write_q <= '0;
-      read_q  <= '0;
-      owed_q  <= '0;
-      word_q  <= '0;
-    end
+    if (book_i != pop) owed_q <= owed_q + (pop ? '1 : 6'd1);
+    if (rst_i) owed_q <= '0;
   end
 
 endmodule

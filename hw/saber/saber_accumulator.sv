@@ -23,6 +23,7 @@ module saber_accumulator #(
   localparam int Width = Lanes * saber_pkg::CoefBits;
 
   saber_pkg::digit_t [Digits-1:0] digits;
+  saber_pkg::digit_t digit;
   logic [SumBits-1:0] sum_q;
   logic first_q, last_q, busy, gap, upper, earliest, latest;
   logic [Digits:0] place;  // in the product of 2^(Digits + 1) blocks, before it wraps round
@@ -57,10 +58,11 @@ module saber_accumulator #(
     latest   = 1'b1;
     for (int k = 2; k < Digits; k++) begin
       upper = place[k];
-      if (!upper && digits[k] != saber_pkg::Low) earliest = 1'b0;
-      if (upper && digits[k] != saber_pkg::High) latest = 1'b0;
-      place[k]   = upper ^ digits[k][0];
-      place[k+1] = digits[k][1] || (upper && digits[k][0]);
+      digit = digits[k];
+      if (!upper && digit != saber_pkg::Low) earliest = 1'b0;
+      if (upper && digit != saber_pkg::High) latest = 1'b0;
+      place[k]   = upper ^ digit[0];
+      place[k+1] = digit[1] || (upper && digit[0]);
     end
   end
 

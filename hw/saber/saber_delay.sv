@@ -1,4 +1,5 @@
-// A delay line of Cycles cycles: flip-flops if short, else a circular buffer in LUT or block RAM.
+// A delay line of Cycles cycles: a pqc_delay if short, else a circular buffer in LUT or block RAM,
+// which takes two thirds of the LUTs of a shift register, or none.
 // clear_i makes the next cycle's output zero. The reset does not empty the line.
 module saber_delay #(
     parameter int Width  = 13,
@@ -11,24 +12,14 @@ module saber_delay #(
     output logic [Width-1:0] data_o
 );
 
-  if (Cycles != 1 && Cycles != 3 && Cycles < 9) begin : g_bad_cycles
-    $error("saber_delay: Cycles must be 1, 3, or at least 9");
-  end
-
   logic [Width-1:0] oldest;
 
   if (Cycles < 9) begin : g_flip_flops
     logic unused_rst;
     assign unused_rst = rst_i;
-    if (Cycles == 1) begin : g_one
-      assign oldest = data_i;
-    end else begin : g_three
-      logic [Width-1:0] newest_q;
-      always_ff @(posedge clk_i) begin
-        newest_q <= data_i;
-        oldest   <= newest_q;
-      end
-    end
+    pqc_delay #(.Width(Width), .Depth(Cycles - 1)) u_line (
+        .clk_i, .rst_i(1'b0), .en_i(1'b1), .data_i, .data_o(oldest)
+    );
   end else begin : g_ram
     localparam bit Block = Cycles > 64;
     localparam int Depth = Cycles - (Block ? 2 : 1);

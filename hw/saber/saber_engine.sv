@@ -70,6 +70,7 @@ module saber_engine #(
   logic [$clog2(saber_pkg::Degree/Lanes)-1:0] beat_q;
   logic [$clog2(Results)+Digits:0] unused_level;
   logic busy, no_room, start, reading, terms_start, block_valid, promised, delivered;
+  logic waiting, unused_ready;
 
   always_comb begin
     for (int k = 0; k < Digits; k++) begin
@@ -79,7 +80,7 @@ module saber_engine #(
   end
 
   assign no_room = next.target.last && owed_q[$clog2(Results)];
-  assign start = pending_o != '0 && (!busy || &high) && !no_room;
+  assign start = waiting && (!busy || &high) && !no_room;
   assign reading = busy && high == '0;
   assign result_last_o = &beat_q;
   assign promised = start && next.target.last;
@@ -92,17 +93,19 @@ module saber_engine #(
     if (rst_i) {owed_q, beat_q} <= '0;
   end
 
-  saber_fifo #(
+  pqc_fifo #(
       .Width($bits(job_t)),
       .Depth(ASlots)
   ) u_jobs (
       .clk_i,
       .rst_i,
-      .push_i (job_push_i),
-      .data_i ({job_a_slot_i, job_s_slot_i, job_sum_i, job_first_i, job_last_i}),
-      .pop_i  (&middle),
-      .head_o (next),
-      .count_o(pending_o)
+      .in_valid_i (job_push_i),
+      .in_ready_o (unused_ready),
+      .in_data_i  ({job_a_slot_i, job_s_slot_i, job_sum_i, job_first_i, job_last_i}),
+      .out_valid_o(waiting),
+      .out_ready_i(&middle),
+      .out_data_o (next),
+      .count_o    (pending_o)
   );
 
   saber_steps #(

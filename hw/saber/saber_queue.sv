@@ -1,6 +1,6 @@
 // A first-in first-out queue in RAM, whose entries leave in Parts pieces, lowest first.
 // Latency 3; one piece a cycle. The writer must know from level_o or by credit that there is room.
-// rewind_i replays everything written since the reset. Depth and Parts are powers of two.
+// rewind_i replays everything written since the reset. Depth is a power of two.
 module saber_queue #(
     parameter int Width = 64,
     parameter int Depth = 256,
@@ -19,18 +19,15 @@ module saber_queue #(
     output logic [Width/Parts-1:0] out_data_o
 );
 
-  localparam int PartBits = Parts > 1 ? $clog2(Parts) : 1;
-
   logic [AddrBits:0] write_q, read_q;
-  logic [Parts-1:0][Width/Parts-1:0] entry;
-  logic [PartBits-1:0] part_q;
-  logic fetched_q, advance, last_part, vacant, fetch;
+  logic [Width-1:0] entry;
+  logic [Width/Parts-1:0] part;
+  logic fetched_q, advance, part_valid, used_up, vacant, fetch;
 
-  assign level_o   = write_q - read_q;
-  assign advance   = out_ready_i || !out_valid_o;
-  assign last_part = Parts == 1 || &part_q;
-  assign vacant    = !fetched_q || (advance && last_part);
-  assign fetch     = vacant && write_q != read_q;
+  assign level_o = write_q - read_q;
+  assign advance = out_ready_i || !out_valid_o;
+  assign vacant  = !fetched_q || used_up;
+  assign fetch   = vacant && write_q != read_q;
 
   pqc_ram #(
       .Width(Width),
@@ -46,16 +43,29 @@ module saber_queue #(
       .rd_data_o(entry)
   );
 
+  pqc_width_converter #(
+      .InWidth (Width),
+      .OutWidth(Width / Parts)
+  ) u_parts (
+      .clk_i,
+      .rst_i      (rst_i || rewind_i),
+      .in_valid_i (fetched_q),
+      .in_ready_o (used_up),
+      .in_data_i  (entry),
+      .out_valid_o(part_valid),
+      .out_ready_i(advance),
+      .out_data_o (part)
+  );
+
   always_ff @(posedge clk_i) begin
     if (in_valid_i) write_q <= write_q + 1'b1;
     if (fetch) read_q <= read_q + 1'b1;
     if (vacant) fetched_q <= fetch;
     if (advance) begin
-      out_valid_o <= fetched_q;
-      out_data_o  <= entry[part_q];
-      if (fetched_q && Parts > 1) part_q <= part_q + 1'b1;
+      out_valid_o <= part_valid;
+      out_data_o  <= part;
     end
-    if (rst_i || rewind_i) {read_q, fetched_q, part_q, out_valid_o} <= '0;
+    if (rst_i || rewind_i) {read_q, fetched_q, out_valid_o} <= '0;
     if (rst_i) write_q <= '0;
   end
 

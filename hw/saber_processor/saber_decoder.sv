@@ -18,14 +18,14 @@ module saber_decoder (
   import saber_processor_pkg::*;
 
   // The words of a polynomial are four times the bits of a coefficient.
-  function automatic logic [8:0] payload(input op_e op, input level_t level, input logic keep_key);
+  function automatic logic [8:0] payload(input logic [1:0] op, input level_t level, input logic keep);
     int rank, vector;
     rank   = int'(level) + 1;
     vector = 4 * PublicBits * rank;
     case (op)
       Keygen: return 9'd8;
-      Encrypt: return 9'(keep_key ? 8 : 12 + vector);
-      Decrypt: return 9'((keep_key ? 0 : 52 * rank) + vector + 4 * int'(cipher_bits(level)));
+      Encrypt: return 9'(keep ? 8 : 12 + vector);
+      Decrypt: return 9'((keep ? 0 : 52 * rank) + vector + 4 * int'(cipher_bits(level)));
       default: return 9'd4;
     endcase
   endfunction
@@ -38,7 +38,7 @@ module saber_decoder (
   logic keep_key, good_arg, checked_q;
 
   for (genvar i = 0; i < 32; i++) begin : g_payload
-    localparam logic [8:0] Words = payload(op_e'(i / 8), level_t'(i / 2), 1'(i));
+    localparam logic [8:0] Words = payload(2'(i / 8), level_t'(i / 2), 1'(i));
     assign payloads[i] = Words;
   end
 
@@ -68,7 +68,10 @@ module saber_decoder (
     command_o    <= {op, level, cmd_arg_i[7:0]};
     keep_key_o   <= keep_key;
     checked_q    <= cmd_valid_i && !cmd_ready_o && !rst_i;
-    if (start_o) {previous_op_q, previous_level_q} <= {command_o.op, command_o.level};
+    if (start_o) begin
+      previous_op_q    <= command_o.op;
+      previous_level_q <= command_o.level;
+    end
     if (rst_i) previous_op_q <= Expand;
   end
 

@@ -57,7 +57,10 @@ module saber_encoder (
       case (part_q)
         Secret: begin
           poly_q <= last_poly ? '0 : poly_q + 1'b1;
-          if (last_poly) {part_q, row_q} <= {Raw, 5'd28};
+          if (last_poly) begin
+            part_q <= Raw;
+            row_q  <= 5'd28;
+          end
         end
         Raw: begin
           command_q.last_block <= command_q.last_block - 1'b1;

@@ -75,16 +75,16 @@ module saber_loader (
     bytes         = WordBytes;
     room          = 1'b1;
     case (segment_q)
-      Seed: segment_d = keygen ? Noise : encrypt ? Vector : Digest;
+      Seed: segment_d = segment_e'(keygen ? Noise : encrypt ? Vector : Digest);
       Noise: begin
-        segment_d = last_i ? MatrixSeed : keygen ? Noise : Vector;
+        segment_d = segment_e'(last_i ? MatrixSeed : keygen ? Noise : Vector);
         bytes     = noise_bits(command_q.level);
         // Every command has two jobs or more, so the last to use this bank of s has none left.
         room      = side_room_i && (pending_i <= 3'd2 || i_q != '0);
       end
-      MatrixSeed: segment_d = keygen ? Digest : Extra;
+      MatrixSeed: segment_d = segment_e'(keygen ? Digest : Extra);
       Digest: begin
-        segment_d     = keygen ? Matrix : Digest;
+        segment_d     = segment_e'(keygen ? Matrix : Digest);
         final_segment = !keygen && command_q.last_block == '0;
         room          = side_room_i;
       end
@@ -94,7 +94,7 @@ module saber_loader (
         room          = !pending_i[2];
       end
       Vector: begin
-        segment_d = encrypt ? Noise : last_i ? Extra : keep_key_q ? Vector : Secret;
+        segment_d = segment_e'(encrypt ? Noise : last_i ? Extra : keep_key_q ? Vector : Secret);
         bytes     = PublicBytes;
         room      = !pending_i[2];
       end
@@ -164,7 +164,7 @@ module saber_loader (
       busy_o     <= 1'b1;
       command_q  <= command_i;
       keep_key_q <= keep_key_i;
-      segment_q  <= command_i.op != Decrypt ? Seed : keep_key_i ? Vector : Secret;
+      segment_q  <= segment_e'(command_i.op != Decrypt ? Seed : keep_key_i ? Vector : Secret);
       s_bank_q   <= s_bank_q ^ (command_i.op == Decrypt ? !keep_key_i : command_i.op != Expand);
     end
 
@@ -268,7 +268,8 @@ module saber_loader (
     seed_valid_q <= row_valid && short_segment && (segment_q != Digest || keygen);
     a_write_o    <= row_valid && (segment_q == Matrix || segment_q == Vector);
     to_s_q       <= row_valid && (segment_q == Noise || segment_q == Secret);
-    to_side_q    <= row_valid && (segment_q == Noise ? keygen : segment_q inside {Digest, Extra});
+    to_side_q    <= row_valid &&
+        (segment_q == Noise && keygen || segment_q == Digest || segment_q == Extra);
 
     s_write_o    <= to_s_q;
     s_addr_o     <= s_addr_q;

@@ -28,8 +28,8 @@ module saber_processor #(
   import saber_processor_pkg::*;
 
   command_t command, replying;
-  logic keep_key, start, loading, reply_begun;
-  logic [2:0] commands;
+  logic keep_key, start, loading, command_room, reply_due, reply_begun;
+  logic [2:0] unused_count;
 
   saber_decoder u_decoder (
       .clk_i,
@@ -40,23 +40,25 @@ module saber_processor #(
       .cmd_arg_i,
       .cmd_len_i,
       .cmd_status_o,
-      .room_i    (!loading && commands < 3'd4),
+      .room_i    (!loading && command_room),
       .start_o   (start),
       .command_o (command),
       .keep_key_o(keep_key)
   );
 
-  saber_fifo #(
+  pqc_fifo #(
       .Width($bits(command_t)),
       .Depth(4)
   ) u_commands (
       .clk_i,
       .rst_i,
-      .push_i (start),
-      .data_i (command),
-      .pop_i  (reply_begun),
-      .head_o (replying),
-      .count_o(commands)
+      .in_valid_i (start),
+      .in_ready_o (command_room),
+      .in_data_i  (command),
+      .out_valid_o(reply_due),
+      .out_ready_i(reply_begun),
+      .out_data_o (replying),
+      .count_o    (unused_count)
   );
 
   logic [RowBits-1:0] a_data, sum;
@@ -150,7 +152,7 @@ module saber_processor #(
   saber_encoder u_encoder (
       .clk_i,
       .rst_i,
-      .command_valid_i(commands != '0),
+      .command_valid_i(reply_due),
       .command_i      (replying),
       .command_pop_o  (reply_begun),
       .sum_valid_i    (sum_valid),

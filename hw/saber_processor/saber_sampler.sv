@@ -8,14 +8,21 @@ module saber_sampler (
 
   import saber_processor_pkg::*;
 
-  function automatic logic [31:0][2:0] weights();
-    logic [31:0][2:0] found;
+  // A table of the weight of every 5 bits, at 3 bits each.
+  function automatic logic [95:0] weights();
+    logic [95:0] found;
     found = '0;
-    for (int value = 1; value < 32; value++) found[value] = found[value/2] + 3'(value % 2);
+    for (int value = 1; value < 32; value++) begin
+      found[3*value+:3] = found[3*(value/2)+:3] + 3'(value % 2);
+    end
     return found;
   endfunction
 
-  localparam logic [31:0][2:0] Weights = weights();
+  localparam logic [95:0] Weights = weights();
+
+  logic [31:0][2:0] weight;
+
+  assign weight = Weights;
 
   for (genvar i = 0; i < 8; i++) begin : g_lane
     logic [4:0] plus, minus;
@@ -28,7 +35,7 @@ module saber_sampler (
       endcase
     end
 
-    assign secret_o[i] = 4'(Weights[plus]) - 4'(Weights[minus]);
+    assign secret_o[i] = 4'(weight[plus]) - 4'(weight[minus]);
   end
 
 endmodule

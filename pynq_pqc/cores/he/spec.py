@@ -7,8 +7,9 @@ from ...registry import CoreSpec, Integer, Parameters
 # The number of parallel subtrees, and the blocks into which they cut a leaf.
 BLOCKS = {1: 1, 3: 2, 9: 4, 27: 8}
 
+_COMMON = ("ram", "skid", "delay", "stream_check", "width_converter")
 _MODULES = (
-    *("pkg", "delay", "flag_delay", "stagger", "add", "ram", "mul"),
+    *("pkg", "stagger", "add", "ram", "mul"),
     *("split", "evaluate", "interpolate", "accumulate", "leaf", "combine", "tree", "walk"),
     *("operands", "results", "mod_sub", "barrett", "fold", "reply", "command", "core"),
 )
@@ -37,7 +38,10 @@ def tree_cycles(parameters: Parameters, n: int) -> int:
 
 SPEC = CoreSpec(
     module="he_core",
-    sources=("common/pqc_ram.sv", "common/pqc_skid.sv", *(f"he/he_{name}.sv" for name in _MODULES)),
+    sources=(
+        *(f"common/pqc_{name}.sv" for name in _COMMON),
+        *(f"he/he_{name}.sv" for name in _MODULES),
+    ),
     parameters=(
         Integer("width", 64, 8, 256),
         Integer("max_n", 2048, 1, 8192),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...registry import Choice, CoreSpec, Flag, Integer, Parameters
 
-_ARITHMETIC = "pkg delay mod_sub half_sub"
+_ARITHMETIC = "pkg mod_sub half_sub"
 _STREAM = (
     "mul_dsp mul_table reduce_input reduce_product commutator twiddle forward_layer inverse_layer "
     "pipeline factor basemul products decoder ingress egress bypass stream"
@@ -31,7 +31,11 @@ def _check(values: Parameters) -> None:
 
 SPEC = CoreSpec(
     module="kyber_core",
-    sources=("common/pqc_ram.sv", *(f"kyber/kyber_{name}.sv" for name in _MODULES)),
+    sources=(
+        "common/pqc_ram.sv",
+        "common/pqc_delay.sv",
+        *(f"kyber/kyber_{name}.sv" for name in _MODULES),
+    ),
     parameters=(
         Choice("architecture", "stream", ("stream", "compact")),
         Integer("butterflies", 2, 1, 2),

@@ -9,12 +9,12 @@ _MIN_DEEP_WIDTH = 96
 
 # What the ``ecc`` core builds on too.
 MULTIPLIER_SOURCES = (
-    "common/pqc_ram.sv",
+    *(f"common/pqc_{name}.sv" for name in ("ram", "stream_check", "fifo", "width_converter")),
     *(
         f"montgomery/montgomery_{name}.sv"
         for name in (
-            *("pkg", "cascade", "product", "carry", "combine", "karatsuba", "adder", "pipeline"),
-            *("slots", "operand", "replies", "bits"),
+            *("pkg", "cascade", "product", "carry", "combine", "cross", "quarters", "karatsuba"),
+            *("adder", "pipeline", "slots", "operand", "replies", "bits"),
         )
     ),
 )

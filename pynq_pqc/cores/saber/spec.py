@@ -2,12 +2,16 @@
 
 from ...registry import CoreSpec, Integer
 
+_COMMON = ("ram", "delay", "stream_check", "fifo", "width_converter")
 _ENGINE_MODULES = (
-    *("pkg", "delay", "steps", "fifo", "queue", "buffer", "preadd", "split", "merge", "kernel"),
+    *("pkg", "delay", "steps", "queue", "buffer", "preadd", "split", "merge", "kernel"),
     *("interpolate", "overlap", "karatsuba", "accumulator", "engine"),
 )
 # What the multiplier and the processor share.
-ENGINE = ("common/pqc_ram.sv", *(f"saber/saber_{name}.sv" for name in _ENGINE_MODULES))
+ENGINE = (
+    *(f"common/pqc_{name}.sv" for name in _COMMON),
+    *(f"saber/saber_{name}.sv" for name in _ENGINE_MODULES),
+)
 
 SPEC = CoreSpec(
     module="saber_core",
