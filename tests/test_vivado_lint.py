@@ -10,10 +10,17 @@ from pynq_pqc.tools.vivado_lint import RULES, lint
 PORTS = "input wire clk, rst, input wire [9:0] a, b, c, output logic [7:0] y"
 RAM = '(* ram_style = "block" *) logic [7:0] m[1024];'
 READ = "always_ff @(posedge clk) y <= m[a];"
+CHAIN = "for (genvar i = 0; i < 2; i++) begin : g logic [7:0] x; %s end"
+ENUM = "typedef enum logic {A, B} e_t; e_t e;"
+SOURCE = "module s (output logic [7:0] o); endmodule"
 
 
 def module(body, ports=PORTS):
     return f"module t ({ports});\n{body}\nendmodule\n"
+
+
+def findings(sources, top=None):
+    return [str(each) for each in lint(sources, top, icarus=True)]
 
 
 REJECTED = [
@@ -47,6 +54,15 @@ REJECTED = [
     ("ram-ports", module(RAM + "always_ff @(posedge clk) begin m[a] <= 1; m[b] <= 2; end")),
     ("ram-ports", module(RAM + "".join(f"always @(posedge clk) m[{x}] <= 1;" for x in "abc"))),
     ("ram-read", module(RAM + "always_ff @(posedge clk) m[a] <= 1; assign y = m[b];")),
+    ("recursion", module("if (0) begin : g t u (.*); end")),
+    ("recursion", module("s u ();") + "module s; if (0) begin : g t u (); end endmodule"),
+    ("forward-reference", module(f"assign y = g[0].x; {CHAIN % 'assign x = 0;'}")),
+    ("forward-reference", module(CHAIN % "if (i == 0) assign x = g[1].x;")),
+    ("hierarchical-write", module(f"{CHAIN % ''} assign g[0].x[3:0] = 0;")),
+    ("hierarchical-write", module(f"{CHAIN % ''} always_comb {{y, g[0].x}} = 0;")),
+    ("hierarchical-write", module(f"{CHAIN % ''} s u (g[0].x);") + SOURCE),
+    ("enum-concatenation", module(ENUM + "always_ff @(posedge clk) {e, y} <= {B, 8'd0};")),
+    ("enum-concatenation", module(ENUM + "s u ({e, y[6:0]});") + SOURCE),
 ]
 ACCEPTED = [
     module(RAM + READ + "always @(posedge clk) m[a] <= 1; always @(posedge clk) m[b] <= 2;"),
@@ -60,6 +76,8 @@ ACCEPTED = [
         "for (int i = 0; i < n; i++) f += x[i]; endfunction assign y = 8'(f(a, 4));"
     ),
     module("if (0) begin : g logic [63:0] m[16384]; end"),
+    module(CHAIN % "if (i == 1) assign x = g[0].x;" + " always_comb y[g[0].x[2:0]] = 0;"),
+    module(ENUM + "always_ff @(posedge clk) begin e <= B; y <= {7'd0, e}; end"),
 ]
 
 
@@ -103,15 +121,15 @@ def test_every_file_is_clean():
     # The proofs' wrappers never reach Vivado.
     files = [path for path in (ROOT / "hw").rglob("*.*v") if path.parent.name != "formal"]
     assert len(files) > 10
-    assert [str(each) for each in lint({path.name: path.read_text() for path in files})] == []
+    assert findings({path.name: path.read_text() for path in files}) == []
 
 
 @pytest.mark.parametrize("name", [*shipped_overlays(), *(f"small {core}" for core in CORES)])
 def test_every_overlay_is_clean(name):
     overlay = small(name.split()[1]) if " " in name else load_overlay(name)
     sources = {**rtl.sources(overlay), "pqc_axis.v": vivado_project.wrapper(100)}
-    assert [str(each) for each in lint(sources, "pqc_axis")] == []
+    assert findings(sources, "pqc_axis") == []
 
 
 def test_the_uart_top_is_clean():
-    assert [str(each) for each in lint(uart_top.sources(small("gf2")), uart_top.TOP)] == []
+    assert findings(uart_top.sources(small("gf2")), uart_top.TOP) == []

@@ -1,6 +1,7 @@
 """Finds SystemVerilog that Verilator accepts and Vivado's synthesis does not. Needs ``pyslang``.
 
 The rules come from UG901 and from Vivado's messages in public logs, whose numbers they quote.
+On request it also finds what Icarus Verilog 13 refuses.
 """
 
 from __future__ import annotations
@@ -12,6 +13,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import ToolError
+from . import lint_constructs
+from .lint_constructs import ICARUS_RULES, kind_of, nodes_of
 
 MAX_VARIABLE_BITS = 1_000_000
 MAX_ITERATIONS = 65_536
@@ -35,6 +38,7 @@ RULES = {
     "ram-reset": "a RAM cannot be reset or written all at once (Synth 8-3391)",
     "ram-ports": "a RAM has at most two write ports, each in its own process (Synth 8-3391)",
     "ram-read": "a block RAM must be read in a clocked process",
+    **lint_constructs.VIVADO_RULES,
 }
 
 
@@ -47,10 +51,13 @@ class Finding:
 
     def __str__(self) -> str:
         detail = f": {self.detail}" if self.detail else ""
-        return f"{self.file}:{self.line}: [{self.rule}] {RULES[self.rule]}{detail}"
+        reason = {**RULES, **ICARUS_RULES}[self.rule]
+        return f"{self.file}:{self.line}: [{self.rule}] {reason}{detail}"
 
 
-def lint(sources: Mapping[str, str], top: str | None = None) -> list[Finding]:
+def lint(
+    sources: Mapping[str, str], top: str | None = None, *, icarus: bool = False
+) -> list[Finding]:
     """Check files, given as text by name. With ``top``, also elaborate and check that design."""
     try:
         import pyslang
@@ -58,24 +65,10 @@ def lint(sources: Mapping[str, str], top: str | None = None) -> list[Finding]:
         raise ToolError("the Vivado lint needs pyslang: `pip install pyslang`") from None
     linter = _Linter(pyslang)
     trees = [linter.parse(name, text) for name, text in sources.items()]
+    linter.report_all(lint_constructs.in_syntax(tree.root for tree in trees))
     if top:
         linter.elaborate(trees, top)
-    return sorted(linter.findings)
-
-
-def _kind(node: Any) -> str:
-    return str(node.kind.name)
-
-
-def _nodes(root: Any, *kinds: str) -> list[Any]:
-    found = []
-
-    def keep(node: Any) -> None:
-        if _kind(node) in kinds:
-            found.append(node)
-
-    root.visit(keep)
-    return found
+    return sorted(each for each in linter.findings if icarus or each.rule in RULES)
 
 
 class _Linter:
@@ -86,10 +79,15 @@ class _Linter:
         #: The style of each array that must become a RAM, and its write ports so far.
         self.rams: dict[Any, str] = {}
         self.ports: Counter[Any] = Counter()
+        self.declared: set[Any] = set()
 
     def report(self, location: Any, rule: str, detail: str = "") -> None:
         file, line = self.files.getFileName(location), self.files.getLineNumber(location)
         self.findings.add(Finding(file, line, rule, detail))
+
+    def report_all(self, faults: lint_constructs.Faults) -> None:
+        for location, rule in faults:
+            self.report(location, rule)
 
     def report_errors(self, diagnostics: Any) -> None:
         engine = self.slang.DiagnosticEngine(self.files)
@@ -106,9 +104,9 @@ class _Linter:
             text = f'`begin_keywords "1364-2001" {text}\n`end_keywords\n'
         tree = self.slang.syntax.SyntaxTree.fromText(text, self.files, name)
         self.report_errors(tree.diagnostics)
-        for node in _nodes(tree.root, "VariablePortHeader", "ParameterDeclaration"):
-            if _kind(node) == "ParameterDeclaration":
-                if verilog and _nodes(node, "StringLiteralExpression"):
+        for node in nodes_of(tree.root, "VariablePortHeader", "ParameterDeclaration"):
+            if kind_of(node) == "ParameterDeclaration":
+                if verilog and nodes_of(node, "StringLiteralExpression"):
                     self.report(node.sourceRange.start, "string")
             elif node.direction.valueText in ("input", "inout") and not node.varKeyword.valueText:
                 self.report(node.sourceRange.start, "input-net")
@@ -125,6 +123,9 @@ class _Linter:
         for tree in trees:
             self.compilation.addSyntaxTree(tree)
         self.report_errors(self.compilation.getAllDiagnostics())
+        for package in self.compilation.getPackages():
+            for symbol in package:
+                self._constructs(symbol)
         for instance in self.compilation.getRoot().topInstances:
             self._scope(instance.body)
         analysis = self.slang.analysis.AnalysisManager()
@@ -134,7 +135,8 @@ class _Linter:
 
     def _scope(self, scope: Any) -> None:
         for symbol in scope:
-            kind = _kind(symbol)
+            kind = kind_of(symbol)
+            self._constructs(symbol)
             if kind == "Instance":
                 if symbol.canonicalBody is None:  # otherwise it repeats an earlier instance
                     self._scope(symbol.body)
@@ -151,6 +153,20 @@ class _Linter:
                 _Process(self, symbol).expression(symbol.assignment)
             elif kind == "ProceduralBlock":
                 _Process(self, symbol).statement(symbol.body)
+
+    def _constructs(self, symbol: Any) -> None:
+        self.declared.add(symbol)
+        kind, code = kind_of(symbol), []
+        if kind == "Parameter":
+            self.report_all(lint_constructs.in_parameter(symbol))
+        elif kind == "Instance":
+            code = [each.expression for each in symbol.portConnections if each.expression]
+            for expression in code:
+                self.report_all(lint_constructs.in_connection(expression))
+        elif kind in ("Variable", "Net", "ContinuousAssign", "ProceduralBlock", "Subroutine"):
+            code = [symbol]
+        for root in code:
+            self.report_all(lint_constructs.in_code(root, self.declared))
 
     def _variable(self, symbol: Any) -> None:
         kind = symbol.type
@@ -174,7 +190,9 @@ class _Process:
 
     def __init__(self, linter: _Linter, symbol: Any) -> None:
         self.linter, self.symbol = linter, symbol
-        self.initial = _kind(symbol) == "ProceduralBlock" and symbol.procedureKind.name == "Initial"
+        self.initial = (
+            kind_of(symbol) == "ProceduralBlock" and symbol.procedureKind.name == "Initial"
+        )
         self.clocked = False
         self.static: set[Any] = set()
         self.counters: set[Any] = set()
@@ -182,7 +200,7 @@ class _Process:
         self.addresses: dict[Any, set[str]] = {}
 
     def statement(self, node: Any) -> None:
-        kind = _kind(node)
+        kind = kind_of(node)
         if kind == "ForLoop":
             self._for(node)
         elif kind == "ForeachLoop":
@@ -204,10 +222,10 @@ class _Process:
                 (self.statement if walk else self.expression)(child)
 
     def expression(self, root: Any) -> None:
-        for node in _nodes(root, "Assignment", "Call", "ElementSelect"):
-            if _kind(node) == "Assignment":
+        for node in nodes_of(root, "Assignment", "Call", "ElementSelect"):
+            if kind_of(node) == "Assignment":
                 self._assignment(node)
-            elif _kind(node) == "Call":
+            elif kind_of(node) == "Call":
                 self._call(node)
             elif not (self.clocked or self.initial):
                 array = node.value.getSymbolReference()
@@ -231,15 +249,15 @@ class _Process:
         action, names = self.linter.slang.ast.VisitAction, []
 
         def keep(node: Any) -> Any:
-            if _kind(node) in ("NamedValue", "HierarchicalValue"):
+            if kind_of(node) in ("NamedValue", "HierarchicalValue"):
                 names.append(node.symbol)
             # Such as $bits(x), which does not depend on x's value.
-            query = _kind(node) == "Call" and node.isSystemCall and self._value(node) is not None
+            query = kind_of(node) == "Call" and node.isSystemCall and self._value(node) is not None
             return action.Skip if query else action.Advance
 
         expression.visit(keep)
         return all(
-            _kind(each) in ("Parameter", "EnumValue") or each in self.static for each in names
+            kind_of(each) in ("Parameter", "EnumValue") or each in self.static for each in names
         )
 
     def _value(self, expression: Any) -> int | None:
@@ -254,26 +272,26 @@ class _Process:
                 self.static.discard(symbol)
 
     def _timed(self, node: Any) -> None:
-        events = node.timing.events if _kind(node.timing) == "EventList" else [node.timing]
-        edges = sum(_kind(each) == "SignalEvent" and "Edge" in each.edge.name for each in events)
+        events = node.timing.events if kind_of(node.timing) == "EventList" else [node.timing]
+        edges = sum(kind_of(each) == "SignalEvent" and "Edge" in each.edge.name for each in events)
         self.clocked, body = edges > 0, node.stmt
-        while _kind(body) == "Block":
+        while kind_of(body) == "Block":
             body = body.body
-        if edges > 1 and _kind(body) != "Conditional":
+        if edges > 1 and kind_of(body) != "Conditional":
             self.linter.report(node.sourceRange.start, "ambiguous-clock")
         self.statement(node.stmt)
 
     def _for(self, node: Any) -> None:
         starts = {each: each.initializer for each in node.loopVars}
         for each in node.initializers:
-            if _kind(each) == "Assignment":
+            if kind_of(each) == "Assignment":
                 starts[each.left.getSymbolReference()] = each.right
         self.static |= set(starts)
         self.counters |= set(starts)
         bounds = [*starts.values(), node.stopExpr, *node.steps]
         if not all(each is not None and self._is_static(each) for each in bounds):
             self.linter.report(node.sourceRange.start, "loop-bound")
-        elif _kind(node.stopExpr) == "BinaryOp" and [*map(_kind, node.steps)] == ["UnaryOp"]:
+        elif kind_of(node.stopExpr) == "BinaryOp" and [*map(kind_of, node.steps)] == ["UnaryOp"]:
             ends = [self._value(each) for each in (*starts.values(), node.stopExpr.right)]
             known = [each for each in ends if each is not None]
             if len(known) == 2 and abs(known[1] - known[0]) > MAX_ITERATIONS:
@@ -286,9 +304,9 @@ class _Process:
             self.static.discard(target)
         if target not in self.linter.rams or not self.clocked:
             return
-        selects = [e for e in _nodes(node.left, "ElementSelect") if e.value.type.isUnpackedArray]
+        selects = [e for e in nodes_of(node.left, "ElementSelect") if e.value.type.isUnpackedArray]
         index = selects[0].selector if selects else None
-        names = [] if index is None else _nodes(index, "NamedValue")
+        names = [] if index is None else nodes_of(index, "NamedValue")
         if index is None or (
             self._is_static(index) and any(each.symbol in self.counters for each in names)
         ):
