@@ -14,7 +14,10 @@ _MODULES = f"{_ARITHMETIC} {_STREAM} {_COMPACT} core".split()
 
 # The streaming NTTs, which the ``mlkem`` core builds on too.
 _PIPELINE = "mul_dsp mul_table commutator twiddle forward_layer inverse_layer pipeline"
-PIPELINE_SOURCES = tuple(f"kyber/kyber_{name}.sv" for name in f"{_ARITHMETIC} {_PIPELINE}".split())
+PIPELINE_SOURCES = (
+    "common/pqc_delay.sv",
+    *(f"kyber/kyber_{name}.sv" for name in f"{_ARITHMETIC} {_PIPELINE}".split()),
+)
 
 _TABLE_LAYERS = Integer("table_layers", 2, 0, 5)
 _MULTIPLIER = Choice("multiplier", "rom", ("rom", "square"))
