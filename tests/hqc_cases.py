@@ -1,6 +1,7 @@
 """Inputs for both forms of HQC: known answers, planted errors and hard seeds for the samplers."""
 
 import random
+from functools import cache
 from hashlib import sha3_512, sha256, shake_256
 from itertools import count
 
@@ -43,24 +44,25 @@ def digest_of_all_cases(kem, level):
     return sha256(text.encode()).hexdigest()
 
 
-def planted(level, rng, places, flips=0.0):
-    """A message, and its codeword with other symbols in `places` and a share of bits flipped."""
+def planted(level, rng, places, noisy=False):
+    """A message, and its codeword with other symbols in `places` and perhaps noise."""
     m = rng.randbytes(level.k)
     symbols = reference.reed_solomon(level, m)
     for place in places:
         symbols[place] ^= rng.randrange(1, 256)
     length = 8 * level.code_bytes
-    noise = sum(1 << bit for bit in rng.sample(range(length), int(flips * length)))
+    noise = rng.getrandbits(length) & rng.getrandbits(length) if noisy else 0
     return m, (reference.spread(level, symbols) ^ noise).to_bytes(level.code_bytes, "little")
 
 
+@cache
 def correctable(level):
     """Words with each number of errors up to t, an error in each place, and bursts at both ends."""
     rng, everywhere = random.Random(level.number), range(level.n1)
     patterns = [rng.sample(everywhere, errors) for errors in range(level.t + 1)]
     patterns += [[place] for place in everywhere]
     patterns += [everywhere[: level.t], everywhere[-level.t :]]
-    return [planted(level, rng, places, 0.2 * (i % 2)) for i, places in enumerate(patterns)]
+    return [planted(level, rng, places, noisy=i % 2) for i, places in enumerate(patterns)]
 
 
 def secret_draws(level, seed):
@@ -85,6 +87,7 @@ def search(size, wanted):
     return next(filter(wanted, (i.to_bytes(size, "little") for i in count())))
 
 
+@cache
 def hard_seeds(level):
     """Key seeds for each turn that the secret's sampler can take."""
     w = level.w
