@@ -25,7 +25,7 @@ module icarus_bench #(
     cycles  <= cycles + 1;
     aresetn <= cycles >= 3;
     if (s_axis_tvalid && s_axis_tready) sent <= sent + 1;
-    if (m_axis_tvalid) $display("%h", m_axis_tdata);
+    if (m_axis_tvalid) $display("reply %h", m_axis_tdata);
     if (m_axis_tvalid && m_axis_tlast || cycles == MaxCycles) $finish(0);
   end
 

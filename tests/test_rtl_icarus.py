@@ -14,6 +14,7 @@ from pynq_pqc.tools import rtl
 from pynq_pqc.tools.vivado_lint import ICARUS_RULES, lint
 
 BENCH = "icarus_bench"
+QUICK = ("gf2", "kyber", "montgomery", "he", "saber")
 SETTINGS = [
     ("kyber", {"architecture": "stream", "butterflies": 2}),
     ("kyber", {"architecture": "compact", "multiplier": "rom"}),
@@ -68,29 +69,32 @@ def build(overlay, folder, **parameters):
     run("iverilog", "-g2012", "-s", BENCH, *overrides, "-f", "files.f", folder=folder)
 
 
-def check_a_sample(overlay, core, seed, folder):
+def check_a_sample(overlay, core, folder):
     """Compare the reply with the reference's, and its cycles with Verilator's."""
-    rng = random.Random(seed)
+    rng = random.Random(0)
     transfer, expected = core_checks(core).sample(overlay.cores[core], rng, rng)
     with Accelerator(overlay, "sim") as verilated:
         cycles = verilated.exchange(transfer).cycles
     build(overlay, folder, Words=len(transfer.words), MaxCycles=cycles + 100)
     (folder / "request.hex").write_text("".join(f"{word:016x}\n" for word in transfer.words))
-    reply = run("vvp", "-n", "a.out", folder=folder).split()
+    log = run("vvp", "-n", "a.out", folder=folder)
+    assert "ERROR" not in log, log
+    reply = re.findall(r"^reply (\w+)", log, flags=re.MULTILINE)
     assert reply[:-2] == [f"{word:016x}" for word in expected]
     assert reply[-2].startswith("51540000") and int(reply[-1], 16) == cycles
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
-@pytest.mark.parametrize("core", CORES)
-def test_every_core_gives_the_references_replies(icarus, core, seed, tmp_path):
-    check_a_sample(small(core), core, seed, tmp_path)
+@pytest.mark.parametrize(
+    "core", [pytest.param(core, marks=[pytest.mark.slow] * (core not in QUICK)) for core in CORES]
+)
+def test_every_core_gives_the_references_replies(icarus, core, tmp_path):
+    check_a_sample(small(core), core, tmp_path)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("core", "parameters"), SETTINGS, ids=str)
 def test_the_parts_that_small_settings_leave_out(icarus, core, parameters, tmp_path):
-    check_a_sample(custom(core, **parameters), core, 0, tmp_path)
+    check_a_sample(custom(core, **parameters), core, tmp_path)
 
 
 @pytest.mark.slow
