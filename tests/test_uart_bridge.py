@@ -88,9 +88,9 @@ def test_a_frame_past_the_room_is_dropped_whole(bridge):
     bridge.hung = True
     request = echo(range(CAPACITY - 1))
     (first,) = answers(bridge, encode(Kind.DATA, 1, request[:-80]))
-    assert (first.verdict, first.room) == (Verdict.MORE, 13)  # three words wait in registers
-    (refused,) = answers(bridge, encode(Kind.LAST, 2, bytes(8 * 14)))
-    assert (refused.verdict, refused.room) == (Verdict.OVERRUN, 13)
+    assert (first.verdict, first.room) == (Verdict.MORE, 12)  # two words wait in registers
+    (refused,) = answers(bridge, encode(Kind.LAST, 2, bytes(8 * 13)))
+    assert (refused.verdict, refused.room) == (Verdict.OVERRUN, 12)
     bridge.hung = False
     (last,) = answers(bridge, encode(Kind.LAST, 3, request[-80:]))
     assert last.verdict == Verdict.END

@@ -28,12 +28,12 @@ module pqc_uart_bridge #(
   end
 
   pqc_uart_pkg::answer_e answer;
-  logic [64:0] request_word, queued_word, reply_word;
+  logic [64:0] request_word, reply_word;
   logic [AddrBits:0] room, unused_room;
   logic [AddrBits-1:0] wipe_addr_q;
   logic [7:0] rx_byte, tx_byte, tag;
-  logic rx_valid, rx_break, tx_valid, tx_ready, push, done, request_full, queued, dequeue;
-  logic reply_full, reply_valid, reply_ready, restart_q, wipe_q, ended_q;
+  logic rx_valid, rx_break, tx_valid, tx_ready, push, done, request_full;
+  logic reply_full, reply_valid, reply_ready, restart_q, wipe_q, ended_q, worth_q;
 
   assign rsp_ready_o = !reply_full;
 
@@ -48,6 +48,8 @@ module pqc_uart_bridge #(
     end
     if (wipe_q || (reply_valid && reply_ready && reply_word[64])) ended_q <= 1'b0;
     if (rsp_valid_i && rsp_ready_o && rsp_last_i) ended_q <= 1'b1;
+    // A cycle late, by when the reply's first word has come through its queue.
+    worth_q <= ended_q || reply_full;
   end
 
   pqc_uart_rx #(
@@ -86,23 +88,9 @@ module pqc_uart_bridge #(
       .drop_i     (done && answer != pqc_uart_pkg::AnswerMore),
       .full_o     (request_full),
       .room_o     (room),
-      .valid_o    (queued),
-      .ready_i    (dequeue),
-      .data_o     (queued_word)
-  );
-
-  // The shell decodes a word as it takes it, and a block RAM's output comes too late for that.
-  pqc_skid #(
-      .Width(65)
-  ) u_request (
-      .clk_i,
-      .rst_i      (wipe_q),
-      .in_valid_i (queued),
-      .in_ready_o (dequeue),
-      .in_data_i  (queued_word),
-      .out_valid_o(req_valid_o),
-      .out_ready_i(req_ready_i),
-      .out_data_o ({req_last_o, req_data_o})
+      .valid_o    (req_valid_o),
+      .ready_i    (req_ready_i),
+      .data_o     ({req_last_o, req_data_o})
   );
 
   pqc_uart_fifo #(
@@ -129,7 +117,7 @@ module pqc_uart_bridge #(
       .answer_i    (answer),
       .tag_i       (tag),
       .hold_i      (wipe_q),
-      .worth_i     (ended_q || reply_full),
+      .worth_i     (worth_q),
       .room_i      (16'(room)),
       .word_valid_i(reply_valid),
       .word_ready_o(reply_ready),

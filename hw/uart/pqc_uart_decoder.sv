@@ -26,18 +26,29 @@ module pqc_uart_decoder (
   state_e state_q;
   logic [31:0] crc_q;
   logic [15:0] left_q;
-  logic [7:0] kind_q, data;
+  logic [7:0] kind_q, data_q;
   logic [2:0] index_q;
-  logic escaped_q, overrun_q, empty_q, flag, known;
+  logic escaped_q, overrun_q, empty_q, one_left_q, known;
+  logic flag_q, escape_q, plain_q;  // what the last byte was; plain_q goes with data_q
 
-  assign data = escaped_q ? byte_i ^ pqc_uart_pkg::Flip : byte_i;
-  assign flag = valid_i && byte_i == pqc_uart_pkg::Flag;
   assign known = kind_q == pqc_uart_pkg::KindData ||
       kind_q == (empty_q ? pqc_uart_pkg::KindReset : pqc_uart_pkg::KindLast);
 
+  // Comparing a byte and acting on it take a cycle each.
+  always_ff @(posedge clk_i) begin
+    {flag_q, escape_q, plain_q} <= '0;
+    if (valid_i && !rst_i) begin
+      if (byte_i == pqc_uart_pkg::Flag) flag_q <= 1'b1;
+      else if (byte_i == pqc_uart_pkg::Escape && !escaped_q) escape_q <= 1'b1;
+      else plain_q <= 1'b1;
+    end
+    data_q     <= escaped_q ? byte_i ^ pqc_uart_pkg::Flip : byte_i;
+    one_left_q <= left_q == 16'd1;
+  end
+
   always_ff @(posedge clk_i) begin
     push_o <= 1'b0;
-    done_o <= !rst_i && flag && state_q != Empty;
+    done_o <= !rst_i && flag_q && state_q != Empty;
     if (push_o && full_i) overrun_q <= 1'b1;
 
     if (state_q != Whole || escaped_q || crc_q != pqc_uart_pkg::CrcResidue || !known) begin
@@ -46,32 +57,32 @@ module pqc_uart_decoder (
     else if (overrun_q) answer_o <= pqc_uart_pkg::AnswerOverrun;
     else answer_o <= pqc_uart_pkg::AnswerMore;
 
-    if (rst_i || flag) begin
+    if (rst_i || flag_q) begin
       state_q   <= Empty;
       crc_q     <= '1;
       index_q   <= '0;
       escaped_q <= 1'b0;
       overrun_q <= 1'b0;
       word_o    <= '0;
-    end else if (valid_i && byte_i == pqc_uart_pkg::Escape && !escaped_q) begin
+    end else if (escape_q) begin
       escaped_q <= 1'b1;
-    end else if (valid_i) begin
+    end else if (plain_q) begin
       escaped_q <= 1'b0;
-      crc_q     <= pqc_uart_pkg::crc_step(crc_q, data);
+      crc_q     <= pqc_uart_pkg::crc_step(crc_q, data_q);
       index_q   <= index_q + 1'b1;
-      word_o    <= {kind_q == pqc_uart_pkg::KindLast && left_q == 16'd1, data, word_o[63:8]};
+      word_o    <= {kind_q == pqc_uart_pkg::KindLast && one_left_q, data_q, word_o[63:8]};
       case (state_q)
         Empty: begin
-          kind_q  <= data;
+          kind_q  <= data_q;
           state_q <= Head;
         end
         Head: begin
-          if (index_q == 3'd1) tag_o <= data;
-          left_q <= {data, left_q[15:8]};
+          if (index_q == 3'd1) tag_o <= data_q;
+          left_q <= {data_q, left_q[15:8]};
           if (index_q == 3'd3) begin
             index_q <= '0;
-            empty_q <= {data, left_q[15:8]} == '0;
-            if ({data, left_q[15:8]} == '0) state_q <= Check;
+            empty_q <= {data_q, left_q[15:8]} == '0;
+            if ({data_q, left_q[15:8]} == '0) state_q <= Check;
             else state_q <= Body;
           end
         end
@@ -79,7 +90,7 @@ module pqc_uart_decoder (
           if (index_q == 3'd7) begin
             push_o <= 1'b1;
             left_q <= left_q - 1'b1;
-            if (left_q == 16'd1) state_q <= Check;
+            if (one_left_q) state_q <= Check;
           end
         end
         Check:   if (index_q == 3'd3) state_q <= Whole;

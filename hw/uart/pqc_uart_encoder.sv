@@ -1,6 +1,7 @@
 // Answers the host's latest frame with one frame: the reply words at hand, then the status, the
 // tag, the room for requests and the CRC. The answer to a good data frame waits for worth_i, but
 // for no more than 2^16 cycles. Flags fill the line while an answer waits.
+// ready_i must be low for two cycles after each byte.
 module pqc_uart_encoder (
     input  wire                          clk_i,
     input  wire                          rst_i,
@@ -35,10 +36,9 @@ module pqc_uart_encoder (
   logic [16:0] waited_q;
   logic [7:0] asked_tag_q, tag_q;
   logic [2:0] left_q;
-  logic pending_q, escaped_q, sending, special, due;
+  logic pending_q, escaped_q, special_q, sending, due;
 
   assign sending = state_q == SendWord || state_q == SendTail || state_q == SendCrc;
-  assign special = shift_q[7:0] == pqc_uart_pkg::Flag || shift_q[7:0] == pqc_uart_pkg::Escape;
   assign due = !hold_i && (asked_q != pqc_uart_pkg::AnswerMore || worth_i || waited_q[16]);
   assign word_ready_o = state_q == LoadWord && answer_q == pqc_uart_pkg::AnswerMore;
   assign valid_o = sending || state_q == Close || (state_q == Open && pending_q);
@@ -46,11 +46,12 @@ module pqc_uart_encoder (
   always_comb begin
     if (!sending) byte_o = pqc_uart_pkg::Flag;
     else if (escaped_q) byte_o = shift_q[7:0] ^ pqc_uart_pkg::Flip;
-    else if (special) byte_o = pqc_uart_pkg::Escape;
+    else if (special_q) byte_o = pqc_uart_pkg::Escape;
     else byte_o = shift_q[7:0];
   end
 
   always_ff @(posedge clk_i) begin
+    special_q <= shift_q[7:0] == pqc_uart_pkg::Flag || shift_q[7:0] == pqc_uart_pkg::Escape;
     if (!waited_q[16]) waited_q <= waited_q + 1'b1;
     case (state_q)
       Open: begin
@@ -81,7 +82,7 @@ module pqc_uart_encoder (
       end
       Close: if (ready_i) state_q <= Open;
       default: begin
-        if (ready_i && special && !escaped_q) begin
+        if (ready_i && special_q && !escaped_q) begin
           escaped_q <= 1'b1;
         end else if (ready_i) begin
           escaped_q <= 1'b0;

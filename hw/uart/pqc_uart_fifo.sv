@@ -1,6 +1,8 @@
 // A queue of stream words in block RAM, one a cycle each way. Pushed words cannot be read until
 // commit_i, and drop_i forgets them. A push into a full queue is ignored.
 // While wipe_i is high the queue is empty, takes nothing, and zeroes the word at wipe_addr_i.
+// The RAM spans many blocks, far apart, so a register stands at each of its ports. A word shows
+// two cycles after its commit.
 module pqc_uart_fifo #(
     parameter int AddrBits = 12
 ) (
@@ -20,34 +22,49 @@ module pqc_uart_fifo #(
 
   localparam logic [AddrBits:0] Depth = {1'b1, AddrBits'(0)};
 
-  logic [AddrBits:0] write_q, commit_q, read_q;
-  logic write, read;
+  logic [64:0] ram_data_q;
+  logic [AddrBits:0] write_q, after_q, commit_q, read_q, limit;  // after_q is write_q + 1
+  logic [AddrBits-1:0] ram_addr_q;
+  logic write, read, advance, ram_write_q, fetched_q, full_q;
 
-  assign full_o = wipe_i || write_q == (read_q ^ Depth);
-  assign write  = push_i && !full_o;
-  assign read   = read_q != commit_q && (ready_i || !valid_o);
+  assign limit   = read_q ^ Depth;
+  assign full_o  = wipe_i || full_q;
+  assign write   = push_i && !full_o;
+  assign advance = ready_i || !valid_o;
+  assign read    = advance && read_q != commit_q;
 
   pqc_ram #(
-      .Width(65),
-      .Depth(1 << AddrBits)
+      .Width    (65),
+      .Depth    (1 << AddrBits),
+      .OutputReg(1'b1)
   ) u_ram (
       .clk_i,
-      .wr_en_i  (write || wipe_i),
-      .wr_addr_i(wipe_i ? wipe_addr_i : write_q[AddrBits-1:0]),
-      .wr_data_i(wipe_i ? '0 : data_i),
-      .rd_en_i  (read || wipe_i),
+      .wr_en_i  (ram_write_q),
+      .wr_addr_i(ram_addr_q),
+      .wr_data_i(ram_data_q),
+      .rd_en_i  (advance),
       .rd_addr_i(read_q[AddrBits-1:0]),
       .rd_data_o(data_o)
   );
 
   always_ff @(posedge clk_i) begin
-    if (write) write_q <= write_q + 1'b1;
-    if (drop_i) write_q <= commit_q;
+    ram_write_q <= write || wipe_i;
+    ram_addr_q  <= wipe_i ? wipe_addr_i : write_q[AddrBits-1:0];
+    ram_data_q  <= wipe_i ? '0 : data_i;
+
+    if (write) {write_q, after_q} <= {after_q, after_q + 1'b1};
+    if (drop_i) {write_q, after_q} <= {commit_q, commit_q + 1'b1};
     if (commit_i) commit_q <= write_q;
+    // Room that a read or a drop makes shows a cycle late.
+    full_q <= write ? after_q == limit : write_q == limit;
+    room_o <= limit - commit_q;
+
     if (read) read_q <= read_q + 1'b1;
-    valid_o <= read || (valid_o && !ready_i);
-    room_o  <= (read_q ^ Depth) - commit_q;
-    if (wipe_i) {write_q, commit_q, read_q, valid_o} <= '0;
+    if (advance) {valid_o, fetched_q} <= {fetched_q, read};
+    if (wipe_i) begin
+      {write_q, commit_q, read_q, fetched_q, valid_o, full_q} <= '0;
+      after_q <= (AddrBits + 1)'(1);
+    end
   end
 
 endmodule
