@@ -3,7 +3,7 @@
 import argparse
 
 from pynq_pqc import load_overlay, shipped_overlays
-from pynq_pqc.bench import page
+from pynq_pqc.bench import ecp5, page
 from pynq_pqc.bench.montgomery import deep_variants
 from pynq_pqc.explore import measure, validation
 from pynq_pqc.paths import PACKAGE
@@ -27,6 +27,9 @@ def warn(parts, explorer):
     names = [f"{overlay.name} ({part})" for overlay, part in parts] + [EXPLORER] * explorer
     if names:
         print(f"warning: `make estimates` must record {', '.join(names)}")
+    for overlay, board, found in ecp5.records():
+        if found is None:
+            print(f"warning: `pynq-pqc build {overlay.name} --board {board} --record` must reroute")
     if sections := page.outdated(PACKAGE.parent / "docs"):
         print(f"warning: `pynq-pqc bench all --update` must rewrite {', '.join(sections)}")
 

@@ -48,7 +48,8 @@ def tied_low(models):
     return f"`unconnected_drive pull0\n{models}\n`nounconnected_drive\n"
 
 
-def module(name, top):
+def module(name, top, choose=None):
+    """`choose(cell)` gives the function that writes a cell; by default, for the 7 series."""
     ports, cells = top["ports"], top["cells"].values()
     nets = {bit for cell in cells for bits in cell["connections"].values() for bit in bits}
     nets |= {bit for port in ports.values() for bit in port["bits"]}
@@ -62,7 +63,7 @@ def module(name, top):
         )
     for index, cell in enumerate(cells):
         if cell["type"] != "$scopeinfo":
-            lines.append(writer(cell)(f"c{index}", cell))
+            lines.append((choose or writer)(cell)(f"c{index}", cell))
     return "\n".join([*lines, "endmodule\n"])
 
 

@@ -63,7 +63,11 @@ def test_the_best_is_at_least_as_fast_as_the_shipped_overlay(z2):
     assert z2.best.batched <= predict(Setting(**load_overlay("leda").cores["gf2"]), 14939).batched
 
 
-@pytest.mark.parametrize("board", shipped_boards(), ids=lambda board: board.name)
+@pytest.mark.parametrize(
+    "board",
+    [each for each in shipped_boards() if each.flow == "vivado"],
+    ids=lambda board: board.name,
+)
 def test_a_boards_budget_passes_the_check_of_build(board):
     budget = budget_of(board)
     assert budget.ff <= 0.8 * 2 * board.lut

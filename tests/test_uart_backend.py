@@ -303,9 +303,9 @@ def test_a_port_that_chatters_is_given_up():
             stop.set()
 
 
-def usb(device, location, maker="Digilent", pid=0x6010):
+def usb(device, location, maker="Digilent", pid=0x6010, product=None):
     return SimpleNamespace(
-        device=device, location=location, vid=0x0403, pid=pid, manufacturer=maker, product=None
+        device=device, location=location, vid=0x0403, pid=pid, manufacturer=maker, product=product
     )
 
 
@@ -321,6 +321,17 @@ def test_the_one_digilent_board_is_found(attached, monkeypatch):
         uart_ports.find_port()
     monkeypatch.setenv(uart_ports.PORT_VARIABLE, "chosen")
     assert (uart_ports.find_port(), uart_ports.find_port("given")) == ("chosen", "given")
+
+
+def test_a_ulx3s_is_found(attached):
+    attached.append(usb("cable", "1-3", "FTDI", 0x6015, "FT231X USB UART"))
+    with pytest.raises(AcceleratorError, match="no Digilent board or ULX3S"):
+        uart_ports.find_port()
+    attached.append(usb("ulx", "1-2", "FER-RADIONA-EMARD", 0x6015, "ULX3S FPGA 85K v3.0.8"))
+    assert uart_ports.find_port() == "ulx"
+    attached.append(usb("arty", "1-1:1.1"))
+    with pytest.raises(AcceleratorError, match=r"several boards \(arty, ulx\)"):
+        uart_ports.find_port()
 
 
 def test_bad_options_are_named(tmp_path, monkeypatch):

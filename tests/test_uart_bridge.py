@@ -180,7 +180,7 @@ def test_the_clock_cells_have_the_names_in_yosys_library(tmp_path):
         script += "read_verilog -sv clock.sv; hierarchy -check -top pqc_uart_clock; stat"
         return run_tool([find_tool("yosys").path, "-p", script], cwd=tmp_path, timeout=300)
 
-    (text,) = rtl.read_sources(["uart/pqc_uart_clock.sv"]).values()
+    text = "".join(rtl.read_sources(["uart/pqc_uart_reset.sv", "uart/pqc_uart_clock.sv"]).values())
     assert re.search(r"1 +MMCME2_BASE", elaborate(text))
     with pytest.raises(RuntimeError, match="CLKOUT0_DIVIDE"):
         elaborate(text.replace("CLKOUT0_DIVIDE_F", "CLKOUT0_DIVIDE"))

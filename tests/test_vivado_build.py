@@ -346,7 +346,7 @@ def test_a_users_files_are_not_overwritten(build, tmp_path):
 
 
 def test_a_board_is_data(build, tmp_path):
-    assert {board.name for board in shipped_boards()} == {*PYNQ_BOARDS, *ARTIX_BOARDS}
+    assert {board.name for board in shipped_boards()} == {*PYNQ_BOARDS, *ARTIX_BOARDS, "ulx3s-85f"}
     assert load_board("Nexys 4 DDR") == load_board("NEXYS-A7-100T")
     text = (ROOT / "overlays" / "boards" / "pynq-z2.toml").read_text()
     file = tmp_path / "zedboard.toml"

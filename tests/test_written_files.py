@@ -20,6 +20,7 @@ CASES = [
     (EXPLORE, "build/gf2_521_2500_lut.toml"),
     (BUILD, "out/constraints.xdc"),
     (BUILD, "out/rtl/gf2_core.sv"),
+    (BUILD.replace("arty-a7-100t", "ulx3s-85f"), "out/pins.lpf"),
     ("bench all --out out", "out/results.md"),
     ("bench he --update --out out", "out/results-paper.png"),
 ]

@@ -10,7 +10,7 @@ from ctypes import c_char_p, c_double, c_int, c_void_p
 from pathlib import Path
 
 from pynq_pqc import load_overlay
-from pynq_pqc.tools import rtl, uart_top, verilator
+from pynq_pqc.tools import ecp5_top, rtl, uart_top, verilator
 from pynq_pqc.transport.sim import SimTransport
 from pynq_pqc.transport.uart_frames import BAUD
 
@@ -30,8 +30,10 @@ endmodule
 """
 
 
-def _load(label, sources, top):
-    library = ctypes.CDLL(str(verilator.build_library(label, sources, top, HARNESS)))
+def _load(label, sources, top, optimise=True):
+    library = ctypes.CDLL(
+        str(verilator.build_library(label, sources, top, HARNESS, optimise=optimise))
+    )
     for name, result, arguments in (
         ("bench_open", c_void_p, [c_double, c_void_p, c_void_p, c_void_p]),
         ("bench_close", None, [c_void_p]),
@@ -48,13 +50,18 @@ def _load(label, sources, top):
 class Bridge:
     """The RTL, driven bit by bit: the bridge at four cycles a bit in front of the overlay's
     simulator, or with `whole`, pqc_uart_top as it is built, whose host is `baud_error` too fast.
+    `ecp5` replaces that top with sources of pqc_uart_ecp5_top, made for just the overlay's clock.
     """
 
-    def __init__(self, overlay, whole=False, baud_error=0.0):
+    def __init__(self, overlay, whole=False, baud_error=0.0, ecp5=None):
         overlay = load_overlay(overlay)
         self.hung = False  # stops the cores' clock
         self._buffer = ctypes.create_string_buffer(SLICE)
-        if whole:
+        if ecp5:
+            wrapper = WHOLE.replace(uart_top.TOP, ecp5_top.TOP).replace("clk_100mhz", "oscillator")
+            self._library = _load(ecp5_top.TOP, {**ecp5, "whole.sv": wrapper}, "whole", False)
+            self._bench = self._library.bench_open(overlay.clock_mhz * 1e6 / BAUD, None, None, None)
+        elif whole:
             sources = {**uart_top.sources(overlay), "whole.sv": WHOLE}
             self._library = _load(uart_top.TOP, sources, "whole")
             cycles = uart_top.achievable_mhz(overlay.clock_mhz) * 1e6 / BAUD / (1 + baud_error)

@@ -1,6 +1,6 @@
 // Makes 100 MHz * Eighths / (8 * PreDivide * Divide) with a 7-series MMCM, and a reset for it
-// that lasts until the MMCM has locked and the button is released. This is the only RTL that names
-// a vendor's cells. Verilator has no model of them, so there the input clock passes through.
+// that lasts until the MMCM has locked and the button is released. Verilator has no model of the
+// vendor's cells, so there the input clock passes through.
 module pqc_uart_clock #(
     parameter int Eighths = 80,
     parameter int PreDivide = 1,
@@ -17,7 +17,6 @@ module pqc_uart_clock #(
     $error("pqc_uart_clock needs a ratio that keeps the MMCM's VCO from 600 to 1200 MHz");
   end
 
-  (* ASYNC_REG = "TRUE" *) logic [1:0] locked_q, button_q;
   logic locked;
 
 `ifdef VERILATOR
@@ -47,10 +46,11 @@ module pqc_uart_clock #(
   );
 `endif
 
-  always_ff @(posedge clk_o) begin
-    locked_q <= {locked_q[0], locked};
-    button_q <= {button_q[0], button_ni};
-    rst_o    <= !(locked_q[1] && button_q[1]);
-  end
+  pqc_uart_reset u_reset (
+      .clk_i   (clk_o),
+      .locked_i(locked),
+      .button_ni,
+      .rst_o
+  );
 
 endmodule

@@ -20,12 +20,13 @@ from ..overlay import load_overlay, shipped_overlays
 from ..report import Highlight, Report, format_cell
 from ..tools import area
 from ..tools.cache import digest
-from . import BENCHMARK_OF, BENCHMARKS
+from . import BENCHMARK_OF, BENCHMARKS, ecp5
 
 PAGE = "results.md"
 INDEX = "results.json"
 EXPLORER = "explore"
-SECTIONS = (*BENCHMARKS, EXPLORER)
+ROUTED = "ecp5"
+SECTIONS = (*BENCHMARKS, ROUTED, EXPLORER)
 CHARTS = {
     "paper": "Speed against the papers",
     "software": "Speed against software on one CPU core",
@@ -103,6 +104,8 @@ def _index(folder: Path) -> dict[str, Any]:
 
 def _rtl(section: str) -> str:
     """Hash the shipped overlays that a section measures, and their current estimates."""
+    if section == ROUTED:
+        return digest([(found, area.recorded(overlay)) for overlay, _, found in ecp5.records()])
     name = "gf2" if section == EXPLORER else section
     state = []
     for overlay in map(load_overlay, shipped_overlays()):

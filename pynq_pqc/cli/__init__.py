@@ -22,9 +22,9 @@ COMMANDS = {
     "area": "estimate an overlay's area and clock with Yosys",
     "export": "write an overlay's RTL to a folder, with a testbench or a C driver",
     "explore": "rank GF(2) multiplier settings for a size and a budget",
-    "build": "build an overlay's bitstream with Vivado",
+    "build": "build an overlay's bitstream, with Vivado or the open ECP5 flow",
     "doctor": "say which backends work here, and how to fix the others",
-    "setup": "install Verilator, Yosys and gf2x where they are missing",
+    "setup": "install Verilator, Yosys, gf2x or nextpnr where they are missing",
 }
 
 

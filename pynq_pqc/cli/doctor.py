@@ -16,7 +16,7 @@ from .. import __version__
 from ..errors import AcceleratorError
 from ..paths import cache_dir
 from ..tools import vivado
-from ..tools.locate import find_compiler, find_tool
+from ..tools.locate import find_compiler, find_ecppack, find_tool
 from ..transport import board_claim, board_files, board_host, loaded_overlay, resolve_backend
 from ..transport.uart_ports import find_port
 from .options import add_json
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     """The exit status is 1 if the backend that "auto" picks does not work."""
     auto = resolve_backend("auto")
     backends = _look({"sim": _sim, "board": _board, "uart": _uart})
-    tools = _look({"yosys": _yosys, "vivado": _vivado, "galois": _galois})
+    tools = _look({"yosys": _yosys, "vivado": _vivado, "nextpnr": _nextpnr, "galois": _galois})
     versions = {
         "pynq_pqc": __version__,
         "python": platform.python_version(),
@@ -94,7 +94,7 @@ def _board() -> str:
 
 def _uart() -> str:
     if find_spec("serial") is None:
-        raise AcceleratorError("an Artix board needs pyserial: `pip install pyserial`")
+        raise AcceleratorError("the uart backend needs pyserial: `pip install pyserial`")
     port = find_port()
     if not os.path.exists(port):
         raise AcceleratorError(f"there is no {port}: check its name, the cable and the power")
@@ -114,10 +114,16 @@ def _yosys() -> str:
 def _vivado() -> str:
     if not (path := vivado.find_vivado()):
         raise AcceleratorError(
-            "`build` needs Vivado 2022.1 or later to make a bitstream: source its settings64.sh, "
+            "`build` needs Vivado 2022.1 or later for an AMD part: source its settings64.sh, "
             "or set PYNQ_PQC_VIVADO. Without it, `build` writes a folder to take elsewhere"
         )
     return f"{path}, for `build`"
+
+
+def _nextpnr() -> str:
+    nextpnr = find_tool("nextpnr")
+    find_ecppack(nextpnr)
+    return f"nextpnr {nextpnr.version} at {nextpnr.path}, for `build` on an ECP5 board"
 
 
 def _galois() -> str:

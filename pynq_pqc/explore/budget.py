@@ -33,6 +33,10 @@ def budget_of(board: Board | None, lut: Any = None, bram36: Any = None) -> Resou
         if lut is None:
             raise ValueError("give a board, or a budget of LUTs")
         return Resources(lut, _flip_flops(lut), bram36 or DEFAULT_BRAM36)
+    if board.flow != "vivado":
+        raise ValueError(
+            f"the explorer counts AMD's six-input LUTs, and the {board.title} has none"
+        )
     around = vivado_fit.AROUND_DMA if board.runs_pynq else vivado_fit.AROUND_UART
     free_luts = int(LUT_SHARE * board.lut) - around["lut"]
     free_brams = float(board.bram36 - around["bram36"])

@@ -7,13 +7,21 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from ..errors import unknown
 from ..paths import data_dir
 from ..tomlfile import read_toml
-from .uart_top import achievable_mhz
+from . import ecp5_top, uart_top
 
-FAMILIES = ("zynq", "zynqmp", "artix")
+# The flow and the link that each family's design has. A board file may leave them out.
+_DESIGNS = {
+    "zynq": {"flow": "vivado", "link": "dma"},
+    "zynqmp": {"flow": "vivado", "link": "dma"},
+    "artix": {"flow": "vivado", "link": "uart"},
+    "ecp5": {"flow": "ecp5", "link": "uart"},
+}
+FAMILIES = tuple(_DESIGNS)
 PINS = ("clock", "rx", "tx", "reset", "reset_iostandard")
 # Above this the AXI DMA itself misses timing on the slowest parts.
 MAX_PYNQ_MHZ = 150.0
@@ -24,7 +32,10 @@ _MAX_DIVISOR = 63
 
 @dataclass(frozen=True)
 class Board:
-    """A board file. A PYNQ board has ``pll_mhz``, and an Artix board has ``pins``."""
+    """A board file. docs/boards.md describes its keys.
+
+    The ``dma`` link has ``pll_mhz``, the ``uart`` link has ``pins``, and a 0 is a key left out.
+    """
 
     name: str
     title: str
@@ -36,10 +47,23 @@ class Board:
     pll_mhz: float = 0.0
     pins: Mapping[str, str] = field(default_factory=dict)
     aliases: tuple[str, ...] = ()
+    flow: str = ""
+    link: str = ""
+    clock_mhz: float = 0.0
+    oscillator_mhz: float = 0.0
+
+    def __post_init__(self) -> None:
+        for key, default in _DESIGNS.get(self.family, _DESIGNS["zynq"]).items():
+            object.__setattr__(self, key, getattr(self, key) or default)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A board that version 0.1.0 pickled has no flow and no link."""
+        self.__dict__.update(state)
+        self.__post_init__()
 
     @property
     def runs_pynq(self) -> bool:
-        return self.family != "artix"
+        return self.link == "dma"
 
     def clock_at_most(self, mhz: float) -> float:
         """Return the fastest clock that the board can make without passing ``mhz``.
@@ -47,8 +71,10 @@ class Board:
         >>> [round(load_board("PYNQ-Z2").clock_at_most(mhz), 2) for mhz in (111.11, 142, 200)]
         [111.11, 125.0, 142.86]
         """
-        if not self.runs_pynq:
-            return achievable_mhz(mhz + ROUNDING_MHZ)
+        if self.family == "ecp5":
+            return ecp5_top.achievable_mhz(mhz + ROUNDING_MHZ, self.oscillator_mhz)
+        if self.link == "uart":
+            return uart_top.achievable_mhz(mhz + ROUNDING_MHZ)
         first, second = divisors(self.pll_mhz, min(mhz, MAX_PYNQ_MHZ) + ROUNDING_MHZ)
         return self.pll_mhz / (first * second)
 
@@ -110,25 +136,61 @@ def _read(path: Path) -> Board:
         family = str(table.get("family", "")).lower()
         if family not in FAMILIES:
             raise ValueError(unknown("family", family, FAMILIES))
-        for key in ("lut", "bram36", "dsp", *(() if family == "artix" else ("pll_mhz",))):
+        for key, only in _DESIGNS[family].items():
+            if str(table.get(key, only)).lower() != only:
+                raise ValueError(f"the {family} family's {key} is {only!r}, got {table[key]!r}")
+        dma, ecp5 = _DESIGNS[family]["link"] == "dma", family == "ecp5"
+        needed = {"pll_mhz": dma, "oscillator_mhz": ecp5, "clock_mhz": "clock_mhz" in table}
+        for key in ("lut", "bram36", "dsp", *filter(needed.get, needed)):
             if type(table.get(key)) not in (int, float) or not 0 < table[key] < 1e9:
                 raise ValueError(f"{key} must be a positive number, got {table.get(key)!r}")
-        pins, aliases = table.get("pins", {}), table.get("aliases", [])
-        if not isinstance(pins, dict) or (family == "artix" and set(pins) != set(PINS)):
-            raise ValueError(f"[pins] must give {', '.join(PINS)}")
+        if "oscillator_mhz" in table and not ecp5:
+            raise ValueError("oscillator_mhz is for the ecp5 family")
+        aliases = table.get("aliases", [])
         if not isinstance(aliases, list):
             raise ValueError(f"aliases must be a list of names, got {aliases!r}")
         return Board(
             name=path.stem.lower(),
             title=str(table.get("title", path.stem)),
             family=family,
-            part=check_part(table.get("part")),
+            part=_ecp5_part(table) if ecp5 else check_part(table.get("part")),
             lut=int(table["lut"]),
             bram36=int(table["bram36"]),
             dsp=int(table["dsp"]),
-            pll_mhz=float(table["pll_mhz"]) if family != "artix" else 0.0,
-            pins={key: str(value).upper() for key, value in pins.items()},
+            pll_mhz=float(table["pll_mhz"]) if dma else 0.0,
+            pins=_pins(table.get("pins", {}), family),
             aliases=tuple(map(str, aliases)),
+            clock_mhz=float(table.get("clock_mhz", 0)),
+            oscillator_mhz=float(table.get("oscillator_mhz", 0)),
         )
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _ecp5_part(table: Mapping[str, Any]) -> str:
+    """Return the part, once it is known that its PLL takes the board's oscillator."""
+    low, high = ecp5_top.MIN_INPUT_MHZ, ecp5_top.MAX_INPUT_MHZ
+    if not low <= (mhz := table["oscillator_mhz"]) <= high:
+        raise ValueError(f"oscillator_mhz must be from {low} to {high}, got {mhz}")
+    part = str(table.get("part")).strip().upper()
+    ecp5_top.part_options(part)
+    return part
+
+
+def _pins(table: object, family: str) -> dict[str, str]:
+    optional = {"high"} if family == "ecp5" else set()
+    uart = _DESIGNS[family]["link"] == "uart"
+    if not isinstance(table, dict) or (uart and set(table) - optional != set(PINS)):
+        raise ValueError(
+            f"[pins] must give {', '.join(PINS)}" + ", and may give high" * len(optional)
+        )
+    pins = {key: str(value).strip().upper() for key, value in table.items()}
+    for key, value in pins.items():
+        # They go into constraints, which Vivado runs as Tcl.
+        if uart and not re.fullmatch(
+            r"[A-Z0-9_]*" if key == "reset_iostandard" else r"[A-Z0-9]+", value
+        ):
+            raise ValueError(
+                f"[pins] {key} must be a name such as G2 or LVCMOS33, got {table[key]!r}"
+            )
+    return pins

@@ -19,7 +19,6 @@ MAX_MHZ = 150.0
 BRIDGE_LUT, BRIDGE_BRAM36 = 1000, 16
 BRIDGE = (
     "common/pqc_ram.sv",
-    "common/pqc_skid.sv",
     *(f"uart/pqc_uart_{part}.sv" for part in ("pkg", "rx", "tx", "fifo", "decoder", "encoder")),
     "uart/pqc_uart_bridge.sv",
 )
@@ -73,13 +72,31 @@ def sources(overlay: Overlay) -> dict[str, str]:
     It runs at ``achievable_mhz(overlay.clock_mhz)``, which is also what `describe` reports.
     """
     ratio = _ratio(overlay.clock_mhz)
-    step = round(65536 * BAUD / (ratio.mhz * 1e6))
+    settings = _SETTINGS.format(mhz=ratio.mhz, baud=BAUD, ratio=ratio, step=baud_step(ratio.mhz))
     return {
-        **rtl.sources(replace(overlay, clock_mhz=ratio.mhz)),
-        **rtl.read_sources(BRIDGE),
-        "pqc_uart_settings.sv": _SETTINGS.format(mhz=ratio.mhz, baud=BAUD, ratio=ratio, step=step),
+        **system_sources(replace(overlay, clock_mhz=ratio.mhz)),
+        "pqc_uart_settings.sv": settings,
         **rtl.read_sources(("uart/pqc_uart_clock.sv", f"uart/{TOP}.sv")),
     }
+
+
+def system_sources(overlay: Overlay) -> dict[str, str]:
+    """Return the RTL that every family's top shares."""
+    shared = (*BRIDGE, "uart/pqc_uart_system.sv", "uart/pqc_uart_reset.sv")
+    return {**rtl.sources(overlay), **rtl.read_sources(shared)}
+
+
+def baud_step(mhz: float) -> int:
+    """Return the bridge's ``Step`` for a clock."""
+    return round(65536 * BAUD / (mhz * 1e6))
+
+
+def clock_limit(mhz: float) -> float:
+    """Return the fastest clock that a top may make when asked for ``mhz``."""
+    if not mhz >= MIN_MHZ:
+        raise ValueError(f"the UART top needs a clock of at least {MIN_MHZ:g} MHz, got {mhz:g}")
+    # Clocks are stated to the kHz, so 142.857 means 1000/7.
+    return min(mhz, MAX_MHZ) + 0.0005
 
 
 def constraints(pins: Mapping[str, object]) -> str:
@@ -93,10 +110,7 @@ def constraints(pins: Mapping[str, object]) -> str:
 
 def _ratio(mhz: float) -> _Ratio:
     """Search the MMCM's ratios. Its VCO must run at 600 to 1200 MHz in speed grade -1."""
-    if not mhz >= MIN_MHZ:
-        raise ValueError(f"the UART top needs a clock of at least {MIN_MHZ:g} MHz, got {mhz}")
-    # Clocks are stated to the kHz, so 142.857 means 1000/7.
-    limit = min(mhz, MAX_MHZ) + 0.0005
+    limit = clock_limit(mhz)
     ratios = (
         _Ratio(eighths, pre_divide, math.ceil(12.5 * eighths / pre_divide / limit))
         for pre_divide in range(1, 6)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..errors import ToolError
 from .process import run_tool
-from .vivado_project import Project
+from .project import Project
 
 ARGUMENTS = ("-mode", "batch", "-source", "build.tcl")
 TIMEOUT_SECONDS = 12 * 3600

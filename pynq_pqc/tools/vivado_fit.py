@@ -19,7 +19,8 @@ def check_fit(overlay: Overlay, board: Board) -> None:
     """Raise ``ValueError`` if the overlay's estimate is more than the board has."""
     parts = _estimates(overlay)
     if lacking := _lacking(parts, board):
-        others = [each.name for each in shipped_boards() if not _lacking(parts, each)]
+        boards = [each for each in shipped_boards() if each.flow == "vivado"]
+        others = [each.name for each in boards if not _lacking(parts, each)]
         advice = f"It fits {', '.join(others)}" if others else "It fits no supported board"
         raise ValueError(
             f"overlay {overlay.name!r} does not fit the {board.title}: by the Yosys estimate it "

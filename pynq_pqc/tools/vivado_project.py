@@ -6,14 +6,14 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .. import written
-from ..overlay import Overlay
-from ..paths import data_dir, user_path
+from ..paths import data_dir
 from . import rtl, uart_top
-from .boards import Board
+from .project import Project, check_folder, plan
+
+__all__ = ["Project", "check", "plan", "wrapper", "write"]
 
 _SCRIPTS = ("build.tcl", "block_design.tcl")
 _WRAPPER = "pqc_axis.v"
@@ -25,42 +25,10 @@ _OUTPUTS = (
 )
 
 
-@dataclass(frozen=True)
-class Project:
-    """What to build. ``overlay`` has the clock that will be built; no board is out of context."""
-
-    overlay: Overlay
-    part: str
-    board: Board | None
-    folder: Path
-
-    @property
-    def products(self) -> list[Path]:
-        """The files that a successful build leaves."""
-        suffixes = () if self.board is None else ("bit", "hwh")[: 1 + self.board.runs_pynq]
-        return [self.folder / f"{self.overlay.name}.{suffix}" for suffix in suffixes]
-
-
-def plan(
-    overlay: Overlay, target: Board | str, mhz: float | None = None, folder: Path | None = None
-) -> Project:
-    """Plan a build for a board, or out of context for a part."""
-    if mhz is not None and not 1 <= mhz <= 1000:
-        raise ValueError(f"--mhz must be a number from 1 to 1000, got {mhz:g}")
-    clock = mhz or overlay.clock_mhz
-    if isinstance(target, Board):
-        board, part, label, clock = target, target.part, target.name, target.clock_at_most(clock)
-    else:
-        board, part, label = None, target, target
-    folder = user_path(folder or Path("build") / f"{overlay.name}-{label}").absolute()
-    return Project(replace(overlay, clock_mhz=clock), part, board, folder)
-
-
 def check(project: Project, overwrite: bool = False) -> None:
     """Raise ``ValueError`` if building would replace anything but an earlier build's own files."""
+    check_folder(project)
     folder = project.folder
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, and the output must be a folder")
     if overwrite:
         return
     written.check_texts(_files(project))

@@ -1,4 +1,4 @@
-"""The ``uart`` backend: an Artix board behind ``hw/uart``. See docs/uart.md."""
+"""The ``uart`` backend: an Artix or ECP5 board behind ``hw/uart``. See docs/uart.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds the serial port of an Artix board, and opens it."""
+"""Finds the serial port of an Artix or ECP5 board, and opens it."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from .uart_frames import BAUD
 
 PORT_VARIABLE = "PYNQ_PQC_UART_PORT"
 _FT2232 = (0x0403, 0x6010)
+_FT231X = (0x0403, 0x6015)
 _ADVICE = {
     errno.EACCES: "add yourself to its group (dialout on Debian and Ubuntu) and log in again",
     errno.EAGAIN: "another program is using it",
@@ -22,19 +23,22 @@ _ADVICE = {
 
 
 def attached_boards() -> list[str]:
-    """Return the UART of each attached Digilent board, from USB descriptors; nothing is opened."""
+    """Return the UART of each Digilent or ULX3S board, from USB descriptors; nothing is opened."""
     return sorted(
-        port.device
-        for port in _pyserial("serial.tools.list_ports").comports()
-        if (port.vid, port.pid) == _FT2232
-        and "digilent" in f"{port.manufacturer} {port.product}".lower()
-        # Channel 0 is JTAG. Linux has the channel in the location, macOS in the name.
-        and (port.location if ":" in (port.location or "") else port.device).endswith("1")
+        port.device for port in _pyserial("serial.tools.list_ports").comports() if _is_board(port)
     )
 
 
+def _is_board(port: Any) -> bool:
+    chip, label = (port.vid, port.pid), f"{port.manufacturer} {port.product}".lower()
+    if chip == _FT2232 and "digilent" in label:
+        # Channel 0 is JTAG. Linux has the channel in the location, macOS in the name.
+        return bool((port.location if ":" in (port.location or "") else port.device).endswith("1"))
+    return chip == _FT231X and "ulx3s" in label
+
+
 def find_port(port: str | os.PathLike[str] | None = None) -> str:
-    """Return ``port``, or ``$PYNQ_PQC_UART_PORT``, or that of the one attached Digilent board."""
+    """Return ``port``, or ``$PYNQ_PQC_UART_PORT``, or that of the one attached board."""
     if port is not None and not isinstance(port, (str, os.PathLike)):
         raise TypeError(f"port is a path such as '/dev/ttyUSB1', got {type(port).__name__}")
     if port == "":
@@ -43,7 +47,7 @@ def find_port(port: str | os.PathLike[str] | None = None) -> str:
         return os.path.expanduser(chosen)
     boards = attached_boards()
     if len(boards) != 1:
-        found = f"several Digilent boards ({', '.join(boards)})" if boards else "no Digilent board"
+        found = f"several boards ({', '.join(boards)})" if boards else "no Digilent board or ULX3S"
         raise AcceleratorError(
             f"found {found} on USB: set {PORT_VARIABLE} to the serial port, "
             "or pass port= to Accelerator"
