@@ -7,7 +7,7 @@ BIN := .venv/bin
 WITH_TOOLS = PATH="$$PWD/$(BIN):$$($(BIN)/pynq-pqc setup --print-path)"
 PYTEST = $(WITH_TOOLS) $(BIN)/python -m pytest -n $(JOBS) --dist worksteal
 
-.PHONY: demo test lint estimates soak faults netlists wheels venv venv-dev test-tools
+.PHONY: demo test lint estimates notebooks soak faults netlists wheels venv venv-dev test-tools
 .NOTPARALLEL:
 
 demo: venv
@@ -29,6 +29,10 @@ lint: venv-dev
 estimates: venv-dev
 	@$(BIN)/pynq-pqc setup verilator yosys
 	$(BIN)/python scripts/estimates.py $(ARGS)
+
+notebooks: venv-dev
+	@$(BIN)/pynq-pqc setup verilator gf2x
+	$(WITH_TOOLS) $(BIN)/python scripts/run_notebooks.py $(ARGS)
 
 soak: test-tools
 	$(BIN)/python scripts/soak_gf2.py

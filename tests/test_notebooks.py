@@ -1,18 +1,80 @@
-"""Every notebook runs, and says where its numbers come from."""
+"""The notebooks run, cell by cell twice over and on a stock board."""
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
-from support import ROOT
+from nbclient.exceptions import CellExecutionError
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from run_notebooks import FOLDER, SKIPPED, execute, outputs, printed, store
+
+PATHS = sorted(FOLDER.glob("*.ipynb"))
+# Hides what a board lacks, but for Verilator: the simulator stands in for the FPGA.
+STOCK_BOARD = """
+import sys
+sys.modules.update(dict.fromkeys(
+    ["cryptography", "flint", "galois", "gmpy2", "kyber_py", "pyslang", "vcdvcd"]
+))
+from pynq_pqc.tools import locate
+locate.ctypes.util.find_library = lambda name: None
+installed = locate.installed
+locate.installed = lambda name, pattern: [] if name == "gf2x" else installed(name, pattern)
+"""
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_notebook(path, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert not any(cell.outputs for cell in code), "commit notebooks without their outputs"
-    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in code for output in cell.outputs]
-    assert any("simulated" in output.get("text", "") for output in outputs)
-    plots = sum("image/png" in output.get("data", {}) for output in outputs)
-    assert plots == sum(cell.source.count("plt.show()") for cell in code)
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def code(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def may_skip(path):
+    return any(SKIPPED in cell.source for cell in code(read(path)))
+
+
+def plots(notebook):
+    return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
+
+
+def check_outputs(notebook):
+    assert "simulated" in printed(notebook)
+    assert plots(notebook) == sum(cell.source.count("plt.show()") for cell in code(notebook))
+    assert not [output for output in outputs(notebook) if output.get("name") == "stderr"]
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_any_cell_can_be_run_twice(path):
+    notebook = read(path)
+    notebook.cells = [new_code_cell(cell.source) for cell in code(notebook) for _ in range(2)]
+    execute(notebook)
+    check_outputs(notebook)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(p, id=p.stem, marks=[] if may_skip(p) else [pytest.mark.slow]) for p in PATHS],
+)
+def test_a_stock_board_runs_what_it_can(path):
+    notebook = read(path)
+    notebook.cells.insert(0, new_code_cell(STOCK_BOARD))
+    execute(notebook)
+    assert "simulated" in printed(notebook)
+    assert (SKIPPED in printed(notebook)) == may_skip(path)
+
+
+def test_the_waveform_says_that_it_needs_verilator(monkeypatch):
+    monkeypatch.setenv("PYNQ_PQC_VERILATOR", "none")
+    execute(notebook := read(FOLDER / "10_waveform.ipynb"))
+    assert printed(notebook).startswith(f"{SKIPPED} verilator")
+
+
+@pytest.mark.parametrize(
+    ("source", "error"), [("1 / 0", CellExecutionError), (f"print('{SKIPPED} x')", SystemExit)]
+)
+def test_an_incomplete_run_is_not_stored(source, error, tmp_path):
+    path = tmp_path / "one.ipynb"
+    nbformat.write(new_notebook(cells=[new_markdown_cell("# One"), new_code_cell(source)]), path)
+    before = path.read_text()
+    with pytest.raises(error):
+        store(path)
+    assert path.read_text() == before
