@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .accelerator import Accelerator, Run
+from .device_batch import DeviceBatch
 from .errors import (
     AcceleratorError,
     CommandError,
@@ -45,6 +46,7 @@ __all__ = [
     "Accelerator",
     "AcceleratorError",
     "CommandError",
+    "DeviceBatch",
     "HEMultiplier",
     "KyberNTT",
     "LedaMultiplier",

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, replace
 from time import perf_counter
 from typing import Any, NoReturn, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -106,6 +107,7 @@ class Accelerator:
         self.closed = False
         self._needs_reset = False
         self._used: set[str] = set()
+        self._memory: WeakValueDictionary[int, Words] = WeakValueDictionary()
         try:
             self.description = self._identify()
             if self.transport.needs_proof():
@@ -182,6 +184,46 @@ class Accelerator:
             self._needs_reset = False
             return reply
 
+    def allocate(self, words: int) -> Words:
+        """Return zeroed device memory for ``start_in_place``. ``close`` zeroes it again."""
+        with self._exclusive():
+            memory = self.transport.allocate(words)
+            self._memory[id(memory)] = memory
+            return memory
+
+    def zero(self, memories: Iterable[Words]) -> None:
+        """Zero memory from ``allocate``, once no transfer is using it."""
+        with self.transport.lock:
+            try:
+                self.transport.land()
+            finally:
+                for memory in list(memories):
+                    self.transport.zero(memory)
+
+    def start_in_place(
+        self, request: Words, reply: Words, max_cycles: int, core: str, landing: Callable[[], None]
+    ) -> None:
+        """Begin a transfer between two arrays from ``allocate``, and leave it running.
+
+        Whoever needs the hardware next calls ``landing``, which must call ``finish_in_place``.
+        """
+        with self.transport.lock:
+            self._make_ready()
+            self._used.add(core)
+            self._needs_reset = True
+            self.transport.start_in_place(request, reply, max_cycles)
+            self.transport.fly(landing)
+
+    def finish_in_place(self, reply: Words) -> int:
+        """Wait for that transfer, check its trailer and return its cycles."""
+        try:
+            words = self.transport.finish_in_place(reply)
+            return self._accept(reply[:words], len(reply) - protocol.TRAILER_WORDS).cycles
+        except BaseException:
+            with suppress(AcceleratorError):
+                self._recover()
+            raise
+
     def reset(self) -> None:
         """Reset the transport and the cores."""
         with self._exclusive():
@@ -205,6 +247,7 @@ class Accelerator:
             if self.closed:
                 return
             try:
+                self.zero(self._memory.values())
                 for core in sorted(self._used):
                     self.release(core)
             finally:
@@ -228,9 +271,7 @@ class Accelerator:
     def _exclusive(self) -> Iterator[None]:
         """Hold the hardware, and leave it ready for the next call however this one ends."""
         with self.transport.lock:
-            if self.closed:
-                raise AcceleratorError(f"overlay {self.overlay.name!r} has been closed")
-            self._recover()
+            self._make_ready()
             try:
                 yield
             except BaseException:
@@ -238,6 +279,12 @@ class Accelerator:
                 with suppress(AcceleratorError):
                     self._recover()
                 raise
+
+    def _make_ready(self) -> None:
+        if self.closed:
+            raise AcceleratorError(f"overlay {self.overlay.name!r} has been closed")
+        self.transport.land()
+        self._recover()
 
     def _recover(self) -> None:
         if self._needs_reset:
@@ -254,14 +301,16 @@ class Accelerator:
             int(transfer.max_cycles),
         )
 
-    def _finish(self, transfer: Transfer, run: Run) -> Words:
-        reply = protocol.parse_reply(self.transport.finish())
+    def _accept(self, words: Words, expected: int) -> protocol.Reply:
+        reply = protocol.parse_reply(words)
         reply.check()
-        if len(reply.data) != transfer.reply_words:
-            raise TransportError(
-                f"short reply: expected {transfer.reply_words} words, got {len(reply.data)}"
-            )
+        if len(reply.data) != expected:
+            raise TransportError(f"short reply: expected {expected} words, got {len(reply.data)}")
         self._needs_reset = False
+        return reply
+
+    def _finish(self, transfer: Transfer, run: Run) -> Words:
+        reply = self._accept(self.transport.finish(), transfer.reply_words)
         run.cycles += reply.cycles
         run.transfers += 1
         run.words_in += len(transfer.words)

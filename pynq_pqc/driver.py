@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from time import perf_counter
 from typing import Any, Generic, NoReturn, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -110,6 +111,7 @@ class Driver(_User):
         # By thread, so that a forked child inherits no call of a thread that it lacks.
         self._measuring: dict[threading.Thread, Run] = {}
         self._closed = False
+        self._memory: WeakValueDictionary[int, Words] = WeakValueDictionary()
         # The class that the user made, which is a scheme's if one wraps this driver.
         self._owner = type(self).__name__
         self._owns_accelerator = not isinstance(overlay, Accelerator)
@@ -148,20 +150,37 @@ class Driver(_User):
             self.last_run = run
 
     def close(self) -> None:
-        """Scrub the core, and close the accelerator unless it was passed in."""
+        """Scrub the core, zero its batches, and close the accelerator unless it was passed in."""
         self._closed = True
         if self._owns_accelerator:
             self.accelerator.close()
         else:
+            self.accelerator.zero(self._memory.values())
             self.accelerator.release(self.core)
 
     def _forget_run(self) -> None:
         self.last_run = None
 
-    def _run(self, transfers: Iterable[Transfer], unpack: Callable[[Words], T]) -> list[T]:
-        """``Accelerator.run``, counted in ``last_run``."""
+    def _check_open(self) -> None:
         if self._closed:
             raise AcceleratorError(f"this {self._owner} has been closed")
+
+    def _allocate_words(self, words: int) -> Words:
+        self._check_open()
+        memory = self.accelerator.allocate(words)
+        self._memory[id(memory)] = memory
+        return memory
+
+    def _record(self, run: Run) -> None:
+        """Count a call that was made without ``measure``."""
+        if self._measuring and (total := self._measuring.get(threading.current_thread())):
+            total.add(run)
+        else:
+            self.last_run = run
+
+    def _run(self, transfers: Iterable[Transfer], unpack: Callable[[Words], T]) -> list[T]:
+        """``Accelerator.run``, counted in ``last_run``."""
+        self._check_open()
         with self.measure() as total:
             results, run = self.accelerator.run(transfers, unpack, self.core)
             total.add(run)

@@ -178,6 +178,64 @@ def test_a_fault_gives_a_named_error_and_then_a_correct_product(hardware, fault)
     assert len(hardware.downloads) == 1
 
 
+def squares(multiplier):
+    batch = multiplier.allocate(2)
+    batch.a[:, 0] = batch.b[:, 0] = 3, 7
+    return batch
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_batch_in_device_memory_recovers_from_a_fault(hardware, fault):
+    with Accelerator(small("gf2"), timeout=0.05) as accelerator:
+        batch = squares(ring(accelerator))
+        hardware.fault = fault
+        with pytest.raises(FAULTS[fault][0], match=FAULTS[fault][1]):
+            batch.run()
+        batch.run()
+        assert batch.result[:, 0].tolist() == [5, 21]
+
+
+def test_views_are_the_dmas_memory_which_is_zeroed_and_freed_after_them(hardware):
+    with ring() as multiplier:
+        batch = squares(multiplier)
+        request, reply = hardware.regions[-2:]
+        assert np.shares_memory(batch.a, request.cpu) and np.shares_memory(batch.result, reply.cpu)
+        batch.run()
+        result = batch.result[1]
+        del batch
+        gc.collect()
+        assert not request.ddr.any() and reply.ddr.any()
+    assert request.freed and not (reply.freed or reply.ddr.any() or result.any())
+    del result
+    gc.collect()
+    assert all(region.freed for region in hardware.regions)
+
+
+def test_a_dma_that_will_not_reset_keeps_a_batchs_memory(hardware):
+    batch = squares(multiplier := ring(Accelerator(small("gf2"), timeout=0.05)))
+    hardware.fault, hardware.stuck_reset = "stall", True
+    batch.start()
+    with pytest.raises(TransferTimeout, match="does not reset"):
+        multiplier.accelerator.close()
+    del batch
+    gc.collect()
+    assert not any(region.freed or region.ddr.any() for region in hardware.regions)
+
+
+def test_a_started_batch_keeps_other_processes_out_but_not_other_drivers(hardware, monkeypatch):
+    monkeypatch.setattr(board_claim, "TURN_SECONDS", 0.05)
+    with ring() as multiplier:
+        batch = squares(multiplier)
+        batch.start()
+        process, receive = in_another_process(lambda _: ring())
+        assert "started a batch and not waited" in receive()
+        process.join()
+        with ring() as other:
+            check(other)
+        batch.wait()
+        assert batch.result[:, 0].tolist() == [5, 21]
+
+
 def test_a_real_ctrl_c_ends_the_wait(hardware):
     with Accelerator(small("gf2"), timeout=60) as accelerator:
         hardware.fault = "stall"

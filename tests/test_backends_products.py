@@ -3,6 +3,7 @@
 `board` needs the real pynq package, so test_board_pynq.py runs that third in its environments.
 """
 
+import gc
 import random
 from importlib.util import find_spec
 
@@ -14,6 +15,7 @@ from support import CORES, small
 
 from pynq_pqc import Accelerator, AcceleratorError, CommandError, LedaMultiplier
 from pynq_pqc.cores import core_checks
+from pynq_pqc.packing import from_words, to_words
 from pynq_pqc.protocol import INFO_CORE, OP_ECHO, Status, Transfer, command
 
 P = 1019
@@ -129,3 +131,39 @@ def test_a_closed_accelerator_says_so(accelerator):
     accelerator.close()
     with pytest.raises(AcceleratorError, match="closed"):
         ring.multiply(1, 1)
+
+
+def fill(batch, seed):
+    a, b = operands(len(batch), seed), operands(len(batch), seed + 1)
+    batch.a[:], batch.b[:] = to_words(a, 16), to_words(b, 16)
+    return [product(x, y) for x, y in zip(a, b)]
+
+
+def test_batches_in_device_memory_take_turns_with_plain_calls(accelerator):
+    ring = LedaMultiplier(P, overlay=accelerator)
+    first, second = ring.allocate(3), ring.allocate(2)
+    wanted = fill(first, 1)
+    first.start()
+    later = fill(second, 3)
+    second.start()
+    assert ring.multiply(3, 3) == 5
+    first.wait()
+    second.wait()
+    assert (from_words(first.result), from_words(second.result)) == (wanted, later)
+    wanted = fill(first, 5)
+    first.run()
+    assert from_words(first.result) == wanted and ring.last_run.transfers == 1
+
+
+def test_a_view_outlives_its_batch_and_its_driver_as_zeros(accelerator):
+    batch = LedaMultiplier(P, overlay=accelerator).allocate(2)
+    wanted, result, a = fill(batch, 1), batch.result, batch.a[1]
+    batch.run()
+    batch.start()
+    del batch
+    gc.collect()
+    assert from_words(result) == wanted
+    accelerator.close()
+    assert not result.any() and not a.any()
+    a[:] = 1
+    assert a.sum() == 16

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from ..accelerator import Accelerator
 from ..batch import BytesLike, ByteStrings
 from ..cores.gf2.driver import LedaMultiplier
 from ..cores.hqc.driver import HQCProcessor
+from ..cores.hqc.layout import layout
+from ..cores.hqc.wire import Op
+from ..device_batch import DeviceBatch, kem_call, needs_chip
 from ..driver import Driver, OverlayLike, Scheme
 from ..operands import as_count, batch_length, shaped
 from ..overlay import load_overlay
@@ -105,6 +109,33 @@ class HQC(Scheme[Driver]):
             columns = keys.array, operands.rows(texts, size, self.ciphertext_bytes)
             results = self._engine.decaps(*columns)
             return shaped(count, self._checked(reference.decaps, results, *columns))
+
+    def allocate(self, count: int, call: str = "encaps", *, random: bool = True) -> DeviceBatch:
+        """Return ``count`` operations in device memory, with a row of bytes for each in its views.
+
+        A ciphertext is ``u``, ``v`` and ``salt`` joined. ``"keygen"`` turns ``sk`` into ``pk``,
+        ``"encaps"`` turns ``pk``, ``m`` and ``salt`` into ``key``, ``u`` and ``v``, and
+        ``"decaps"`` turns ``sk`` and a ciphertext into ``key``. Each start draws keygen's ``sk``,
+        or ``m`` and ``salt``, from the OS, unless ``random`` is false.
+        """
+        op = Op[kem_call(call).upper()]
+        if not isinstance(self.driver, HQCProcessor):
+            raise needs_chip(self.accelerator, "hqc")
+
+        def verify(batch: DeviceBatch) -> None:
+            if op == Op.KEYGEN:
+                self._checked(reference.keygen, row_bytes(batch.pk), batch.sk)
+                return
+            keys, texts = row_bytes(batch.key), np.hstack([batch.u, batch.v, batch.salt])
+            if op == Op.ENCAPS:
+                pairs = list(zip(keys, row_bytes(texts)))
+                self._checked(reference.encaps, pairs, batch.pk, batch.m, batch.salt)
+            else:
+                self._checked(reference.decaps, keys, batch.sk, texts)
+
+        # The scheme verifies, not its driver.
+        plan = layout(self.driver.parameters, self._set, op, random, verify)
+        return DeviceBatch(self.driver, replace(plan, after=verify if self.verify else None), count)
 
     def public_key(self, sk: BytesLike) -> Any:
         """Return the public key of a secret key."""

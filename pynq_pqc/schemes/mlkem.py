@@ -11,6 +11,8 @@ from ..accelerator import Accelerator
 from ..batch import BytesLike, ByteStrings
 from ..cores.kyber.wire import streams
 from ..cores.mlkem.driver import MLKEMCore
+from ..cores.mlkem.wire import Op
+from ..device_batch import DeviceBatch, kem_call, needs_chip
 from ..driver import OverlayLike, Scheme
 from ..errors import plain_name
 from ..operands import as_count, as_int, batch_length, shaped
@@ -101,6 +103,18 @@ class MLKEM(Scheme[MLKEMCore | KyberKEM]):
             results = self.driver.decaps(self._set, _column(dks, count), _column(texts, count))
             failure = "the hash check: its public key does not match its hash"
             return shaped(count, _passed(results, dks, failure))
+
+    def allocate(self, count: int, call: str = "encaps", *, random: bool = True) -> DeviceBatch:
+        """Return ``count`` operations in device memory, with a row of bytes for each in its views.
+
+        ``"keygen"`` turns ``seed`` into ``pk`` and ``sk``, ``"encaps"`` turns ``pk`` and ``m`` into
+        ``key`` and ``ciphertext``, and ``"decaps"`` turns ``sk`` and ``ciphertext`` into ``key``.
+        Each start draws ``seed`` or ``m`` from the OS, unless ``random`` is false.
+        """
+        op = Op[kem_call(call).upper()]
+        if not isinstance(self.driver, MLKEMCore):
+            raise needs_chip(self.accelerator, "mlkem")
+        return self.driver.allocate(self._set, op, count, random)
 
     def public_key(self, sk: Any) -> Any:
         """Return the raw public key of a private key."""

@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from weakref import WeakSet
+
+import numpy as np
 
 from ..protocol import Words
 
@@ -49,6 +52,33 @@ class Transport(ABC):
     def close(self) -> None:
         """Free the backend. Closing twice is harmless."""
 
+    def allocate(self, words: int) -> Words:
+        """Return zeroed memory for ``start_in_place``, which lives as long as any view of it."""
+        return np.zeros(words, dtype=np.uint64)
+
+    def zero(self, memory: Words) -> None:
+        """Zero memory from ``allocate``. It works after ``close`` too."""
+        memory.fill(0)
+
+    def start_in_place(self, request: Words, reply: Words, max_cycles: int) -> None:
+        """As ``start``, between two whole arrays from ``allocate``."""
+        self.start(request, len(reply), max_cycles)
+
+    def finish_in_place(self, reply: Words) -> int:
+        """As ``finish``; return how many words of ``reply`` were written."""
+        words = self.finish()
+        reply[: len(words)] = words
+        return len(words)
+
+    def fly(self, landing: Callable[[], None]) -> None:
+        """Leave a transfer running after the lock is released; ``landing`` will end it."""
+        _FLYING[self.lock] = landing
+
+    def land(self) -> None:
+        """End any transfer that was left running on this hardware. The caller holds the lock."""
+        if landing := _FLYING.pop(self.lock, None):
+            landing()
+
     def after_fork(self) -> None:
         """In a forked child, replace the lock if a thread that no longer exists holds it."""
         if self.lock.acquire(blocking=False):
@@ -58,6 +88,8 @@ class Transport(ABC):
 
 
 _LIVE: WeakSet[Transport] = WeakSet()
+# By lock, which stands for the hardware.
+_FLYING: dict[object, Callable[[], None]] = {}
 
 
 def _after_fork() -> None:

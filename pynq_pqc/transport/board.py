@@ -16,7 +16,7 @@ from typing import Any, cast
 from ..errors import AcceleratorError
 from ..overlay import Overlay
 from ..protocol import Words
-from . import board_claim, board_fabric, board_files, board_host
+from . import board_claim, board_fabric, board_files, board_host, board_memory
 from .base import Transport
 from .board_fabric import Fabric
 from .board_files import Bitstream
@@ -67,12 +67,7 @@ class BoardTransport(Transport):
 
     def start(self, request: Words, reply_words: int, max_cycles: int) -> None:
         with _claim:
-            self._check()
-            if _claim.changed_hands:
-                self._fabric.dma.distrust()
-                _claim.changed_hands = False
-            cycles = _CYCLE_MARGIN * max_cycles + _CYCLES_A_WORD * (len(request) + reply_words)
-            self._seconds = self.timeout + cycles / (self._fabric.mhz * 1e6)
+            self._prepare(len(request) + reply_words, max_cycles)
             self._fabric.dma.start(request, int(reply_words))
 
     def finish(self) -> Words:
@@ -80,8 +75,30 @@ class BoardTransport(Transport):
             self._check()
             return self._fabric.dma.finish(self._seconds)
 
+    def allocate(self, words: int) -> Words:
+        with _claim:
+            self._check()
+            return self._fabric.dma.lend(words)
+
+    def zero(self, memory: Words) -> None:
+        if self._fabric.pid == os.getpid():  # a forked child shares the parent's pages
+            board_memory.zero(board_memory.buffer_of(memory))
+
+    def start_in_place(self, request: Words, reply: Words, max_cycles: int) -> None:
+        with _claim:
+            self._prepare(len(request) + len(reply), max_cycles)
+            self._fabric.dma.start_in_place(request, reply)
+            _claim.flying = True
+
+    def finish_in_place(self, reply: Words) -> int:
+        with _claim:
+            _claim.flying = False
+            self._check()
+            return self._fabric.dma.wait(self._seconds)
+
     def reset(self) -> None:
         with _claim:
+            _claim.flying = False
             self._check()
             self._fabric.dma.reset()
 
@@ -93,6 +110,14 @@ class BoardTransport(Transport):
                     _wipe(self._fabric)
                 finally:
                     self._leave()
+
+    def _prepare(self, words: int, max_cycles: int) -> None:
+        self._check()
+        if _claim.changed_hands:
+            self._fabric.dma.distrust()
+            _claim.changed_hands = False
+        cycles = _CYCLE_MARGIN * max_cycles + _CYCLES_A_WORD * words
+        self._seconds = self.timeout + cycles / (self._fabric.mhz * 1e6)
 
     def _check(self) -> None:
         if not self._leave.alive:

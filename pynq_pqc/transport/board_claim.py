@@ -32,6 +32,8 @@ class Claim:
     def __init__(self) -> None:
         #: Set when another process has had a turn, which leaves the DMA in an unknown state.
         self.changed_hands = True
+        #: Keeps the turn after the lock is released, while a transfer is left running.
+        self.flying = False
         self._threads = threading.RLock()
         self._depth = 0
         self._turn: int | None = None
@@ -50,7 +52,7 @@ class Claim:
     def __exit__(self, *exc_info: object) -> None:
         try:
             self._depth -= 1
-            if self._depth == 0 and self._turn is not None:
+            if self._depth == 0 and self._turn is not None and not self.flying:
                 fcntl.flock(self._turn, fcntl.LOCK_UN)
         finally:
             self._threads.release()
@@ -83,7 +85,8 @@ class Claim:
             if time.monotonic() > deadline:
                 holder = os.pread(self._turn, 16, 0).decode(errors="replace").strip()
                 raise AcceleratorError(
-                    f"process {holder} has kept the FPGA for {TURN_SECONDS:g} s in one call"
+                    f"process {holder} has kept the FPGA for {TURN_SECONDS:g} s in one call, "
+                    "or has started a batch and not waited for it"
                 )
             time.sleep(0.0005)
         mine = b"%16d" % os.getpid()

@@ -6,6 +6,7 @@ shows that they will return.
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,7 @@ import numpy as np
 
 from ..errors import AcceleratorError, TransferTimeout, TransportError
 from ..protocol import Words
+from . import board_memory
 from .board_files import Bitstream
 
 # The registers of a channel, from PG021.
@@ -42,6 +44,10 @@ class Dma:
     def __init__(self, pynq: Any, overlay: Any, bitstream: Bitstream) -> None:
         self._allocate, self._reach = pynq.allocate, bitstream.reach
         self._buffers: dict[int, Any] = {}
+        # Lent memory that the DMA may be using, and lent buffers that nothing refers to any more.
+        self._in_use: tuple[Words, ...] = ()
+        self._returned: list[Any] = []
+        self._halted, self._pid = False, os.getpid()
         #: Whether the last reset failed, which only reprogramming cures.
         self.wedged = False
         dma, gpio = overlay.ip_dict[bitstream.dma], overlay.ip_dict[bitstream.gpio]
@@ -62,19 +68,27 @@ class Dma:
                 f"limit of {self.max_words:,}"
             )
         source, sink = self._buffer(_SEND, len(request)), self._buffer(_RECEIVE, reply_words)
-        if not self._ready:
-            self.reset()
-        self._ready = False
+        self._claim()
         np.asarray(source)[: len(request)] = request
-        try:
-            # The receiver goes first: the cores answer before the request has ended.
-            self._receive.transfer(sink, 0, 8 * reply_words)
-            self._send.transfer(source, 0, 8 * len(request))
-        except RuntimeError as error:
-            raise TransportError(f"the DMA refused the transfer: {error}") from None
+        self._launch(source, len(request), sink, reply_words)
+
+    def start_in_place(self, request: Words, reply: Words) -> None:
+        """As ``start``, between two arrays from ``lend``."""
+        source, sink = board_memory.buffer_of(request), board_memory.buffer_of(reply)
+        self._claim()
+        self._in_use = (request, reply)
+        sink.flush()  # or a line that the caller wrote could later be evicted over the reply
+        self._launch(source, len(request), sink, len(reply))
 
     def finish(self, seconds: float) -> Words:
         """Wait for the reply and return a copy of it."""
+        words = self.wait(seconds)
+        # Device memory is uncached, so one copy is also the fastest way to read it.
+        reply: Words = np.asarray(self._buffers[_RECEIVE])[:words].copy()
+        return reply
+
+    def wait(self, seconds: float) -> int:
+        """Wait for the reply and return its length."""
         if not _poll(self._received, seconds):
             sent = self._status(_SEND) & _IDLE
             cause = "the reply has no TLAST" if sent else "the request has stalled"
@@ -85,10 +99,16 @@ class Dma:
         words, odd = divmod(self._receive.transferred, 8)
         if odd:
             raise TransportError(f"short reply: {8 * words + odd} bytes are not whole words")
-        # Device memory is uncached, so one copy is also the fastest way to read it.
-        reply: Words = np.asarray(self._buffers[_RECEIVE])[:words].copy()
-        self._ready = True
-        return reply
+        self._ready, self._in_use = True, ()
+        return int(words)
+
+    def lend(self, words: int) -> Words:
+        """Return zeroed contiguous memory, which is freed some time after its last view."""
+        if self._returned:
+            self._discard([], halt=True)
+        buffer = self._new(max(_MIN_WORDS, words))
+        board_memory.zero(buffer)
+        return board_memory.lend(buffer, words, self._take_back)
 
     def distrust(self) -> None:
         """Make the next transfer begin with a reset."""
@@ -108,13 +128,38 @@ class Dma:
         self._gpio.write(_GPIO_DATA, 1)
         self._registers.write(_SEND + _CONTROL, _RESET)  # it resets both channels
         self._expect(_CONTROL, _RESET, "reset")
+        self._halted, self._in_use = True, ()
 
     def wipe(self, halt: bool = True) -> None:
         """Zero and free the buffers. ``halt=False`` is for a DMA that no longer exists."""
         buffers, self._buffers = list(self._buffers.values()), {}
         self._discard(buffers, halt)
 
+    def _take_back(self, buffer: Any) -> None:
+        """The collector may call this in the middle of a transfer, so it touches no register."""
+        if self._pid == os.getpid():
+            board_memory.zero(buffer)
+            if self._halted:
+                buffer.freebuffer()
+            else:
+                self._returned.append(buffer)
+
+    def _claim(self) -> None:
+        if not self._ready:
+            self.reset()
+        self._ready = False
+
+    def _launch(self, source: Any, request_words: int, sink: Any, reply_words: int) -> None:
+        try:
+            # The receiver goes first: the cores answer before the request has ended.
+            self._receive.transfer(sink, 0, 8 * reply_words)
+            self._send.transfer(source, 0, 8 * request_words)
+        except RuntimeError as error:
+            raise TransportError(f"the DMA refused the transfer: {error}") from None
+
     def _discard(self, buffers: list[Any], halt: bool) -> None:
+        while self._returned:
+            buffers.append(self._returned.pop())
         try:
             if halt and buffers:
                 self.halt()
@@ -123,13 +168,13 @@ class Dma:
             raise
         finally:
             for buffer in buffers:
-                np.asarray(buffer).fill(0)
-                buffer.flush()
+                board_memory.zero(buffer)
         for buffer in buffers:
             buffer.freebuffer()
 
     def _restart(self) -> None:
         self.halt()
+        self._halted = False
         self._gpio.write(_GPIO_DATA, 0)
         for channel in (_SEND, _RECEIVE):
             self._registers.write(channel + _CONTROL, _RUN)
@@ -166,7 +211,10 @@ class Dma:
             if len(self._buffers[channel]) >= words:
                 return self._buffers[channel]
             self._discard([self._buffers.pop(channel)], halt=True)
-        size = max(_MIN_WORDS, 1 << (words - 1).bit_length())
+        self._buffers[channel] = self._new(max(_MIN_WORDS, 1 << (words - 1).bit_length()))
+        return self._buffers[channel]
+
+    def _new(self, size: int) -> Any:
         try:
             buffer = self._allocate((size,), dtype=np.uint64)
         except (RuntimeError, MemoryError, OSError) as error:
@@ -180,7 +228,6 @@ class Dma:
                 f"PYNQ allocated a buffer at {address:#x}, but the DMA only reaches addresses "
                 f"below {self._reach:#x}"
             )
-        self._buffers[channel] = buffer
         return buffer
 
 

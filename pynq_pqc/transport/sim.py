@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 from numbers import Real
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 
@@ -23,8 +24,8 @@ from . import sim_trace
 from .base import Transport
 
 HARNESS = Path(__file__).with_name("sim_harness.cpp")
-# Python sees Ctrl-C between slices of this many cycles.
-_SLICE = 4096
+# Python sees Ctrl-C between slices. They start at this many cycles, and grow to this long.
+_SLICE, _SLICE_SECONDS = 4096, 0.05
 _RESET_CYCLES = 4
 _SLACK_CYCLES = 1000
 
@@ -122,23 +123,29 @@ class SimTransport(Transport):
         self._free = weakref.finalize(self, self._library.sim_close, self._model)
         if self.trace:
             sim_trace.start(self._library, self._model, self.trace, overlay.clock_mhz)
-        self._replies = BufferPair()
+        self._replies, self._slice = BufferPair(), _SLICE
         self.reset()
 
     def start(
         self, request: Words, reply_words: int, max_cycles: int, send_last: bool = True
     ) -> None:
-        self._check_stalls()
-        self._request = np.ascontiguousarray(request, dtype=np.uint64)
-        self._reply = self._replies.next(reply_words)
+        request = np.ascontiguousarray(request, dtype=np.uint64)
+        self.start_in_place(request, self._replies.next(reply_words), max_cycles, send_last)
+
+    def start_in_place(
+        self, request: Words, reply: Words, max_cycles: int, send_last: bool = True
+    ) -> None:
+        if (self.in_stall, self.out_stall) != self._checked_stalls:
+            self._check_stalls()
+        self._request, self._reply = request, reply
         self._deadline = _SLACK_CYCLES + int(
             (max_cycles + _SLACK_CYCLES) / (1 - self.in_stall) / (1 - self.out_stall)
         )
         self.streams = Streams(
-            request=self._request.ctypes.data,
-            request_words=len(self._request),
-            reply=self._reply.ctypes.data,
-            reply_words=reply_words,
+            request=request.__array_interface__["data"][0],
+            request_words=len(request),
+            reply=reply.__array_interface__["data"][0],
+            reply_words=len(reply),
             send_last=send_last,
             in_stall=int(256 * self.in_stall),
             out_stall=int(256 * self.out_stall),
@@ -154,15 +161,24 @@ class SimTransport(Transport):
         return self._reply[: self.streams.received]
 
     def finish(self) -> Words:
+        return self._reply[: self.finish_in_place(self._reply)]
+
+    def finish_in_place(self, reply: Words) -> int:
+        model, streams = self._handle, self.streams
         try:
-            while (outcome := self.advance(_SLICE)) == Outcome.RUNNING:
-                if self.streams.cycles > self._deadline:
+            while True:
+                began, cycles = perf_counter(), min(self._slice, self._deadline)
+                if outcome := self._library.sim_run(model, streams, cycles):
+                    break
+                if streams.cycles > self._deadline:
                     raise TransferTimeout(self._stall_report())
+                if cycles == self._slice and perf_counter() - began < _SLICE_SECONDS:
+                    self._slice *= 2
         finally:
             if self.trace:
                 self._library.sim_flush(ctypes.c_void_p(self._handle))
         if outcome == Outcome.DONE:
-            return self.received
+            return int(streams.received)
         if outcome == Outcome.OVERFLOW:
             raise TransportError(f"the reply is longer than {self.streams.reply_words} words")
         if outcome == Outcome.UNSTABLE:
@@ -195,6 +211,7 @@ class SimTransport(Transport):
                 raise TypeError(f"{name} must be a number from 0 to 0.99, got {share!r}")
             if not 0 <= share <= 0.99:
                 raise ValueError(f"{name} must be from 0 to 0.99, got {share}")
+        self._checked_stalls = (self.in_stall, self.out_stall)
 
     def _stall_report(self) -> str:
         streams = self.streams

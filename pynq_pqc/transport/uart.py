@@ -47,6 +47,7 @@ class UartTransport(Transport):
         self.lock = self._link.lock
         try:
             with self.lock:
+                self.land()
                 self.reset()
         except BaseException:
             self._release()

@@ -9,18 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...buffers import BufferPair
+from ...device_batch import DeviceBatch, one_command
 from ...driver import Driver, OverlayLike
 from ...operands import batch_length, length_of, shaped
 from ...packing import bits_to_words, words_to_bits
-from ...protocol import Transfer, Words
+from ...protocol import Transfer, Words, header
 from ...reference import gf2 as reference
-from ...registry import Parameters
+from ...registry import CORE_IDS, Parameters
 from . import inversion
 from .commands import Op, Request
 from .formats import BinaryPolynomials, Form, Operands, is_batch, to_ints
 from .positions import Bits, Positions, read_bits, read_positions
 from .presets import ring_size
-from .timing import words_of
+from .timing import compute_cycles, words_of
 
 # A list of polynomials, or a batch of such lists.
 Vectors = Sequence[BinaryPolynomials] | NDArray[Any]
@@ -104,6 +105,17 @@ class LedaMultiplier(Driver):
                     self._compare("inverse", products, [1] * len(inverses))
                 results[part] = operands.form.convert(inverses, self.p)
             return shaped(operands.length, results)
+
+    def allocate(self, count: int) -> DeviceBatch:
+        """Return ``count`` products in device memory: ``a``, ``b``, ``result``, rows of words."""
+
+        def verify(batch: DeviceBatch) -> None:
+            self._compare("allocate", to_ints(batch.result), self._reference(batch.a, batch.b))
+
+        row, word = ("<u8", (self._n,)), header(CORE_IDS["gf2"], Op.MULTIPLY, self.p)
+        cycles = 2 * (compute_cycles(self.parameters, self.p) + 3 * self._n + 200)
+        layout = one_command(word, {"a": row, "b": row}, {"result": row}, cycles, verify)
+        return DeviceBatch(self, layout, count)
 
     def from_bits(self, bits: Bits) -> Any:
         """Return, as an ``int``, the polynomial with up to p coefficients, lowest degree first."""

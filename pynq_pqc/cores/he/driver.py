@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import cycle, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...device_batch import DeviceBatch
 from ...driver import Driver, OverlayLike, Problem
 from ...operands import as_int, batch_length
 from ...overlay import Overlay, load_overlay
@@ -18,6 +20,7 @@ from ...protocol import Words
 from ...reference import he as reference
 from ...registry import Parameters
 from .formats import Moduli, as_array
+from .layout import layout
 from .products import Link, Products, products_on
 
 # An overlay for a larger board is taken only when none of these will do.
@@ -122,6 +125,23 @@ class HEMultiplier(Driver):
             if a_terms and b_terms and a_terms != b_terms:
                 raise ValueError(f"dot needs as many terms in a as in b: {a_terms} and {b_terms}")
             return self._shaped(self._sums("dot", products, left, right), count, a)
+
+    def allocate(self, count: int, negacyclic: bool | None = None) -> DeviceBatch:
+        """Return ``count`` products in device memory: ``a``, ``b`` and ``result``, in ``uint64``.
+
+        Each has a row of coefficients below q for each item, or one for each modulus of a list. On
+        a core wider than 64 bits, a last axis holds a coefficient's words, lowest first.
+        """
+        products, moduli = self._products(negacyclic), self._moduli.values
+
+        def verify(batch: DeviceBatch) -> None:
+            views = (batch.a, batch.b, batch.result)
+            shape = (batch.count * len(moduli), -1, products.words)
+            a, b, results = (map(from_words, view.reshape(shape)) for view in views)
+            wanted = map(reference.multiply, a, b, cycle(moduli), repeat(products.negacyclic))
+            self._compare("allocate", results, wanted)
+
+        return DeviceBatch(self, layout(products, self._moduli, verify), count)
 
     def _products(self, negacyclic: bool | None) -> Products:
         negacyclic = self.negacyclic if negacyclic is None else _as_flag(negacyclic)

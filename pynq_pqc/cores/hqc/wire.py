@@ -48,9 +48,13 @@ def transfer(parameters: Parameters, level: Level, op: Op, columns: Sequence[Oct
         first = _commands(op, level.number, [column[:1] for column in columns])
         rest = _commands(op, level.number | KEEP_KEY, [column[1:] for column in columns[1:]])
         words = np.concatenate([first, rest])
-    passes = -(-level.wr // parameters["lanes"])
-    cycles = 4 * (passes + 4) * (word_count(level.n) + 100)
-    return Transfer(words, count * reply_words(level, op), 2 * count * cycles)
+    return Transfer(words, count * reply_words(level, op), count * max_cycles(parameters, level))
+
+
+def max_cycles(parameters: Parameters, level: Level) -> int:
+    """A generous bound on the cycles of any one command."""
+    passes = -(-level.wr // int(parameters["lanes"]))
+    return 8 * (passes + 4) * (word_count(level.n) + 100)
 
 
 def join(transfers: Sequence[Transfer]) -> Transfer:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ...device_batch import DeviceBatch, one_command
 from ...driver import Driver, OverlayLike
 from ...operands import batch_length, like
 from ...polynomials import PolynomialsLike
-from ...protocol import Transfer
+from ...protocol import Transfer, header
 from ...reference import kyber as reference
 from ...reference.kyber import Array, N, Q
 from ...registry import Parameters
@@ -93,6 +94,18 @@ class KyberNTT(_KyberDriver):
             return self._finish(
                 "matvec", result, batch, a_hat, lambda: reference.matvec(matrix, vector)
             )
+
+    def allocate(self, count: int) -> DeviceBatch:
+        """Return ``count`` products in device memory: ``a``, ``b`` and ``result``, in int16."""
+        self._require(_lacks_products)
+
+        def verify(batch: DeviceBatch) -> None:
+            self._compare("allocate", batch.result, reference.multiply(batch.a, batch.b))
+
+        row, word = ("<i2", N), header(wire.CORE, Op.MULTIPLY)
+        cycles = 2 * WORDS * wire.MAX_CYCLES_A_WORD
+        layout = one_command(word, {"a": row, "b": row}, {"result": row}, cycles, verify)
+        return DeviceBatch(self, layout, count)
 
     def _transform(self, call: str, op: Op, a: Any, expect: Callable[[Polynomials], Array]) -> Any:
         with self.measure():

@@ -16,6 +16,8 @@ from ...registry import CORE_IDS, Parameters
 CORE = CORE_IDS["kyber"]
 WORDS = 64
 SLOTS = 4
+# The slowest setting takes 14 cycles a word, and under 17 when it keeps changing direction.
+MAX_CYCLES_A_WORD = 20
 
 # The argument of LOAD and TERM: a slot in the low two bits, and these.
 TRANSFORMED = 1 << 2
@@ -91,8 +93,7 @@ def interleave(headers: Sequence[int], polynomials: ArrayLike) -> Words:
 def transfer(parts: Sequence[Words], results: int) -> Transfer:
     """Join commands into a transfer whose reply has ``results`` polynomials."""
     words = parts[0] if len(parts) == 1 else np.concatenate(parts)
-    # The slowest setting takes 14 cycles a word, and under 17 when it keeps changing direction.
-    return Transfer(words, results * WORDS, 2000 + 20 * len(words))
+    return Transfer(words, results * WORDS, 2000 + MAX_CYCLES_A_WORD * len(words))
 
 
 def program(commands: Sequence[Command]) -> Transfer:

@@ -7,14 +7,24 @@ from functools import partial
 from itertools import chain
 from typing import TypeVar
 
+from ...device_batch import DeviceBatch
 from ...driver import Driver, OverlayLike
+from ...packing import row_bytes
 from ...protocol import Transfer, Words
 from ...reference import mlkem as reference
 from ...reference.mlkem import Level
 from . import wire
+from .layout import layout
 from .wire import Op
 
 T = TypeVar("T")
+
+# A batch's views, in the order of the reference's arguments and results.
+_VIEWS = {
+    Op.KEYGEN: (["seed"], ["pk", "sk"]),
+    Op.ENCAPS: (["pk", "m"], ["key", "ciphertext"]),
+    Op.DECAPS: (["sk", "ciphertext"], ["key"]),
+}
 
 
 class MLKEMCore(Driver):
@@ -49,6 +59,20 @@ class MLKEMCore(Driver):
         """Return the shared key for each key and ciphertext."""
         pack, read = wire.decapsulations, wire.read_decapsulations
         return self._batch(Op.DECAPS, Op.DECAPS_AGAIN, pack, read, level, dks, ciphertexts)
+
+    def allocate(self, level: Level, op: Op, count: int, random: bool) -> DeviceBatch:
+        """Return ``count`` operations of one kind in device memory."""
+        call = op.name.lower()
+        operands, results = _VIEWS[op]
+
+        def verify(batch: DeviceBatch) -> None:
+            given, got = (
+                [row_bytes(getattr(batch, name)) for name in names] for names in (operands, results)
+            )
+            wanted = map(partial(getattr(reference, call), level), *given)
+            self._compare(call, zip(*got) if len(got) > 1 else got[0], wanted)
+
+        return DeviceBatch(self, layout(op, level, random, verify), count)
 
     def _batch(
         self,

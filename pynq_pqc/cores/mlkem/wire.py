@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 CORE = CORE_IDS["mlkem"]
 # Twice what an operation takes on the smallest setting.
-_MAX_CYCLES = 12_000
+MAX_CYCLES = 12_000
 
 
 class Op(IntEnum):
@@ -122,7 +122,7 @@ def _header(op: Op, level: Level) -> bytes:
 
 def _transfer(parts: Sequence[bytes], operations: int, reply: int) -> Transfer:
     words = np.frombuffer(b"".join(parts), dtype="<u8")
-    return Transfer(words, reply, 2000 + operations * _MAX_CYCLES)
+    return Transfer(words, reply, 2000 + operations * MAX_CYCLES)
 
 
 def _strings(rows: Words, start: int, length: int) -> list[bytes]:

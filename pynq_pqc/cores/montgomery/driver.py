@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any, SupportsIndex, overload
 
+from ...device_batch import DeviceBatch, one_command
 from ...driver import Driver, OverlayLike
 from ...operands import batch_length
+from ...protocol import header
 from ...reference import montgomery as reference
 from ...registry import Parameters
 from .integers import Integers, as_integer, from_words, part, read_integers, word_count
-from .wire import Op, batch_transfer, modulus_command
+from .wire import CORE, STEP_BOUND, Op, batch_transfer, modulus_command
 
 
 def expected(op: Op, a: int, b: int, modulus: int, width: int) -> int:
@@ -94,6 +96,24 @@ class MontgomeryMultiplier(Driver):
     def power(self, a: Any, e: Any) -> int | list[int]:
         """Return ``a**e mod modulus`` for ``e`` in [0, R), in cycles that depend on no operand."""
         return self._call(Op.POWER, a, e)
+
+    def allocate(self, count: int) -> DeviceBatch:
+        """Return ``count`` products mod the modulus in device memory.
+
+        ``a``, ``b`` and ``result`` are rows of ``uint64`` words, lowest first. Operands must be
+        below the modulus.
+        """
+
+        def verify(batch: DeviceBatch) -> None:
+            views = (batch.a, batch.b, batch.result)
+            a, b, results = (from_words(view.ravel(), self.r_bits) for view in views)
+            wanted = (reference.multiply(x, y, self.modulus) for x, y in zip(a, b))
+            self._compare("allocate", results, wanted)
+
+        row, word = ("<u8", (word_count(self.r_bits),)), header(CORE, Op.MULTIPLY)
+        operands, setup = {"a": row, "b": row}, self._setup[Op.MULTIPLY]
+        layout = one_command(word, operands, {"result": row}, 2 * STEP_BOUND, verify, setup)
+        return DeviceBatch(self, layout, count)
 
     def _settings(self) -> dict[str, object]:
         return {"modulus": self.modulus}

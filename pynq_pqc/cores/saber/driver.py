@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ...device_batch import DeviceBatch, command_each
 from ...driver import Driver, OverlayLike
 from ...operands import batch_length, like, place
 from ...polynomials import PolynomialReader, PolynomialsLike, is_empty
-from ...protocol import Transfer
+from ...protocol import Transfer, header
 from ...reference import saber as reference
 from ...reference.saber import MAX_SECRET, N, Polynomials, Q
 from . import wire
@@ -68,6 +69,22 @@ class SaberMultiplier(Driver):
             ]
             results = self._sums("dot", rows[0], rows[1], shape[0], terms)
             return like(a_list, results[0] if count is None else results)
+
+    def allocate(self, count: int) -> DeviceBatch:
+        """Return ``count`` products in device memory.
+
+        ``a`` and ``result`` are rows of ``uint16``. A row of ``s`` is 128 bytes, each two
+        coefficients in two's complement, the lower one in its low half.
+        """
+
+        def verify(batch: DeviceBatch) -> None:
+            nibbles = np.stack([batch.s & 15, batch.s >> 4], axis=2).reshape(-1, N)
+            s = (nibbles.astype(np.int64) ^ 8) - 8
+            self._compare("allocate", batch.result, map(reference.multiply, batch.a, s))
+
+        operands, results = {"s": (np.uint8, N // 2), "a": ("<u2", N)}, {"result": ("<u2", N)}
+        word, cycles = header(wire.CORE, wire.OP_MULTIPLY), 2 * wire.period(self.parameters)
+        return DeviceBatch(self, command_each(word, operands, results, cycles, verify), count)
 
     def _sums(
         self, call: str, a: Polynomials, s: Polynomials, count: int, terms: int
