@@ -18,9 +18,14 @@ def faults(core: str) -> list[dict[str, str]]:
     return list(read_toml(TESTS / "faults" / f"{core}.toml")["fault"])
 
 
+def setting(core: str, fault: Mapping[str, str]) -> Path:
+    """The small overlay that has the faulty part: the core's, unless the fault names another."""
+    return TESTS / "overlays" / f"small_{fault.get('setting', core)}.toml"
+
+
 def planted(core: str, fault: Mapping[str, str]) -> dict[str, str]:
     """Return the RTL of the core's small setting with one fault in it."""
-    sources = rtl.sources(load_overlay(TESTS / "overlays" / f"small_{core}.toml"))
+    sources = rtl.sources(load_overlay(setting(core, fault)))
     if (count := sources[fault["file"]].count(fault["old"])) != 1:
         raise ValueError(f"{fault['file']} has {fault['old']!r} {count} times, not once")
     return {**sources, fault["file"]: sources[fault["file"]].replace(fault["old"], fault["new"])}
@@ -28,7 +33,7 @@ def planted(core: str, fault: Mapping[str, str]) -> dict[str, str]:
 
 def symptom(core: str, fault: Mapping[str, str]) -> str | None:
     """Return the error that the fault causes. A failed build is no catch, so it is raised."""
-    overlay = TESTS / "overlays" / f"small_{core}.toml"
+    overlay = setting(core, fault)
     with Accelerator(overlay, "sim", sources=planted(core, fault), optimise=False) as hardware:
         try:
             list(core_checks(core).selftest(hardware))

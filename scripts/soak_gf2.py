@@ -1,4 +1,7 @@
-"""The paper's validation: random products at each LEDAcrypt size, compared with gf2x."""
+"""The paper's validation: random products at each LEDAcrypt size, compared with gf2x.
+
+Before them come dense and sparse products on both sides of every size at which the rows change.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,7 @@ import random
 from pynq_pqc import Accelerator, LedaMultiplier
 from pynq_pqc.accelerator import provenance
 from pynq_pqc.cli.options import add_backend
+from pynq_pqc.cores.gf2.geometry import size_edges
 from pynq_pqc.cores.gf2.presets import LEDACRYPT_SIZES
 from pynq_pqc.progress import say
 from pynq_pqc.reference.gf2x import Gf2x
@@ -24,6 +28,14 @@ def main() -> int:
     args = parser.parse_args()
     rng, peer, right, wrong = random.Random(args.seed), Gf2x(), 0, 0
     with Accelerator(args.overlay, args.backend) as hardware:
+        for p in size_edges(hardware.cores["gf2"]):
+            ring, a = LedaMultiplier(p, overlay=hardware), rng.getrandbits(p) | 1 << (p - 1)
+            positions = [p - 1, *rng.sample(range(p - 1), min(p - 1, 70))]
+            b = [(1 << p) - 1, rng.getrandbits(p), ring.from_indices(positions)]
+            products = [*ring.multiply([a, a], b[:2]), ring.multiply_sparse(a, positions)]
+            same = sum(c == peer.multiply(a, y, p) for y, c in zip(b, products))
+            right, wrong = right + same, wrong + len(b) - same
+        say(f"{right + wrong} products at the edges of rows; {wrong} wrong")
         for p in LEDACRYPT_SIZES:
             ring = LedaMultiplier(p, overlay=hardware)
             for done in range(0, args.count, STEP):

@@ -25,6 +25,7 @@ from pynq_pqc import (
     TransferTimeout,
     TransportError,
     load_overlay,
+    upkeep,
 )
 from pynq_pqc.cli import main
 from pynq_pqc.protocol import INFO_CORE, OP_ECHO, Transfer, command
@@ -304,7 +305,8 @@ def test_close_scrubs_through_a_dma_with_short_lengths(bench):
     with ring("leda_small") as multiplier:
         check(multiplier)
         bench.hardware.events.clear()
-    assert bench.hardware.events.count("end") == 3
+    parts = upkeep.scrub("gf2", load_overlay("leda_small").cores["gf2"], 2047)
+    assert bench.hardware.events.count("end") == len(parts) > 1
 
 
 def test_a_bitstream_gives_its_known_answer_once(hardware):

@@ -13,6 +13,8 @@ TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 SHARED = ROOT.parent / "shared"
 CORES = list(CORE_IDS)
+# Small settings of parts that a core's first one leaves out, with the core of each.
+VARIANTS = {"gf2_toom": "gf2"}
 
 
 def shared(relative):

@@ -19,7 +19,7 @@ def bundle():
 
 def test_it_holds_the_five_multipliers(bundle):
     assert list(bundle.cores) == ["gf2", "kyber", "montgomery", "saber", "he"]
-    assert bundle.cores["gf2"] == load_overlay("leda_small").cores["gf2"]
+    assert bundle.cores["gf2"] == load_overlay("leda_small").cores["gf2"] | {"strip_words": 14}
     assert (bundle.cores["montgomery"]["width"], bundle.cores["he"]["max_n"]) == (256, 1024)
 
 

@@ -4,21 +4,26 @@ import random
 
 import numpy as np
 import pytest
-from support import CORES, small
+from support import CORES, VARIANTS, small
 
 from pynq_pqc import Accelerator
 from pynq_pqc.cores import CORE_IDS, core_checks
 from pynq_pqc.protocol import Status, Transfer, command
 
 
-@pytest.fixture(params=CORES)
-def core(request):
+@pytest.fixture(params=[*CORES, *VARIANTS])
+def setting(request):
     return request.param
 
 
 @pytest.fixture
-def hardware(core):
-    with Accelerator(small(core), "sim") as accelerator:
+def core(setting):
+    return VARIANTS.get(setting, setting)
+
+
+@pytest.fixture
+def hardware(setting):
+    with Accelerator(small(setting), "sim") as accelerator:
         yield accelerator
 
 
@@ -40,9 +45,9 @@ def test_selftest_passes(hardware, core):
 
 
 @pytest.mark.parametrize(("in_stall", "out_stall"), [(0.5, 0), (0, 0.9), (0.3, 0.3)])
-def test_stalls_change_no_result(core, in_stall, out_stall):
+def test_stalls_change_no_result(setting, core, in_stall, out_stall):
     options = {"seed": int(10 * out_stall), "in_stall": in_stall, "out_stall": out_stall}
-    with Accelerator(small(core), "sim", **options) as hardware:
+    with Accelerator(small(setting), "sim", **options) as hardware:
         for shape in range(6):
             check_sample(hardware, core, shape)
 

@@ -6,7 +6,15 @@ import pytest
 from support import small
 
 from pynq_pqc import Accelerator, LedaMultiplier, load_overlay
-from pynq_pqc.explore import Setting, measure, predict, resources, validation, validation_report
+from pynq_pqc.explore import (
+    Setting,
+    measure,
+    predict,
+    resources,
+    toom_resources,
+    validation,
+    validation_report,
+)
 from pynq_pqc.explore.cycles import total_cycles
 from pynq_pqc.explore.setting import CLOCK_MHZ
 
@@ -41,10 +49,11 @@ def test_the_model_is_close_to_the_yosys_estimate(point):
     assert point.area.mhz >= CLOCK_MHZ
 
 
-def test_the_coefficients_come_from_the_fitted_settings_alone():
-    weights, flip_flops = validation.fit()
-    assert weights == pytest.approx(resources.LUT_WEIGHTS, abs=0.011)
-    assert flip_flops == resources.FIXED_FLIP_FLOPS
+@pytest.mark.parametrize("engine", [resources], ids=["karatsuba"])
+def test_the_coefficients_come_from_the_fitted_settings_alone(engine):
+    weights, flip_flops = validation.fit(toom=engine is toom_resources)
+    assert weights == pytest.approx(engine.LUT_WEIGHTS, abs=0.011)
+    assert flip_flops == engine.FIXED_FLIP_FLOPS
 
 
 @current
@@ -56,16 +65,16 @@ def test_the_script_reproduces_an_entry():
         assert (each["latency"], each["batched"]) == point.cycles[each["p"]]
 
 
-@pytest.mark.parametrize("name", ["leda", "leda_small", "small"])
+@pytest.mark.parametrize("name", ["leda", "leda_small", "gf2", "gf2_toom"])
 def test_the_cycle_model_is_exact_at_other_sizes(name):
-    overlay, rng = small("gf2") if name == "small" else load_overlay(name), random.Random(name)
+    overlay, rng = small(name) if "gf2" in name else load_overlay(name), random.Random(name)
     setting = Setting(**overlay.cores["gf2"])
     limit = min(setting.max_p, 5000)
     with Accelerator(overlay, "sim") as accelerator:
         for p in (2, 64, 65, 640, *(rng.randint(2, limit) for _ in range(6))):
             ring = LedaMultiplier(p, overlay=accelerator)
             for count in (1, 2, 7):
-                ring.multiply([1] * count, [1] * count)
+                ring.multiply([2] * count, [2] * count)
                 assert total_cycles(setting, p, count) == ring.last_run.cycles, (p, count)
 
 

@@ -142,7 +142,7 @@ def test_the_command_shows_the_validation(capsys):
         ("--p 1031 --lut 0", "lut must be positive"),
         ("--p 1031 --lut 9000 --bram36 nan", "bram36 must be positive"),
         ("--p 131 --lut 500", "the smallest needs"),
-        ("--p 131 --lut 9000 --bram 2", "none needs fewer than 8 BRAM36"),
+        ("--p 131 --lut 9000 --bram 2", "none needs fewer than 6.5 BRAM36"),
         ("--p 131 --lut 3000 --rank 0", "rank must be from 1 to"),
         ("--p 131 --lut 3000 --top 0", "top must be at least 1"),
         ("--p 131 --lut 3000 -o same.png", "cannot be both"),

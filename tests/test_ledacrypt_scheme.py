@@ -136,6 +136,20 @@ def test_a_seeded_error_is_the_references_and_a_fresh_one_covers_every_block():
     assert all(sum(e[i].bit_count() for e in fresh) > 200 for i in range(4))
 
 
+def test_a_key_is_sent_once_and_secret_blocks_go_as_positions(kem, keys, monkeypatch):
+    pk, sk = keys
+    pairs = kem.encaps([pk] * 3)
+    assert kem.last_run.words_in == 4 * (1 + 2 * 130)
+    weights, multiply_sparse = [], kem.driver.multiply_sparse
+    monkeypatch.setattr(
+        kem.driver,
+        "multiply_sparse",
+        lambda a, lists: weights.extend(map(len, lists)) or multiply_sparse(a, lists),
+    )
+    assert kem.decaps(sk, [c for _, c in pairs]) == [key for key, _ in pairs]
+    assert weights == [kem.parameters.column_weight] * 3
+
+
 def test_batches_broadcast(kem, keys):
     pk, sk = keys
     seeds = [bytes([i]) * 24 for i in range(2)]

@@ -38,9 +38,9 @@ def load(tmp_path, content):
 def test_a_file_as_people_save_it(tmp_path, content):
     overlay = load(tmp_path, content)
     assert (overlay.name, overlay.clock_mhz, overlay.description) == ("mine", 125, "café")
-    assert overlay.cores == {
-        "gf2": {"max_p": 9000, "levels": ("serial", "parallel"), "word_bits": 32, "strip_words": 1}
-    }
+    given = {"max_p": 9000, "levels": ("serial", "parallel"), "word_bits": 32, "strip_words": 1}
+    defaults = {"toom_ways": 1, "beat_bits": 64, "list_words": 0, "sparse": False}
+    assert overlay.cores == {"gf2": given | defaults}
 
 
 @pytest.mark.parametrize(

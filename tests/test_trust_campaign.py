@@ -2,7 +2,7 @@
 
 import pytest
 from soak_packets import KINDS, Campaign
-from support import CORES, small
+from support import CORES, VARIANTS, small
 
 from pynq_pqc import load_overlay
 
@@ -12,7 +12,9 @@ def test_the_bundle_survives():
     assert min(seen[name] for name in (*KINDS, "BAD_OPCODE", "EARLY_LAST", "BAD_ARG")) > 0
 
 
-@pytest.mark.parametrize("core", [c for c in CORES if c not in load_overlay("pqc").cores])
-def test_the_cores_outside_the_bundle_survive(core):
+@pytest.mark.parametrize(
+    "core", [*(c for c in CORES if c not in load_overlay("pqc").cores), "gf2", *VARIANTS]
+)
+def test_the_cores_and_engines_outside_the_bundle_survive(core):
     seen = Campaign(small(core), seed=1, pool=4).run(60)
     assert min(seen[name] for name in KINDS) > 0

@@ -1,14 +1,18 @@
 // Products and sums of products in GF(2)[x]/(x^p + 1), for any p from 2 to MaxP.
 //
-//   loader -> operands a, b -> split -> comba -> join -> accumulator -> fold
-//
-// The memories hold rows of WordBits << (number of levels) bits: a multiple of 64, from 128 to
-// 1024. Cycles depend on p alone; docs/cores/gf2.md has the formula and the commands.
+// The decoder checks commands and labels payload words for one of two engines: gf2_toom, or with
+// ToomWays = 1 the plain gf2_karatsuba. Cycles depend on the headers alone. docs/cores/gf2.md has
+// the formulas and the commands.
 module gf2_core #(
     parameter int MaxP       = 1024,
     parameter int Levels     = 'b10,  // see gf2_pkg
     parameter int WordBits   = 64,
-    parameter int StripWords = 1
+    parameter int StripWords = 1,
+    parameter int ToomWays   = 1,
+    // These need gf2_toom.
+    parameter int BeatBits   = 64,
+    parameter int ListWords  = 0,
+    parameter int Sparse     = 0
 ) (
     input  wire                     clk_i,
     input  wire                     rst_i,
@@ -30,47 +34,34 @@ module gf2_core #(
 );
 
   localparam int Depth = gf2_pkg::level_count(Levels);
-  localparam int Units = gf2_pkg::lanes(Levels, Depth);
-  localparam int RowBits = WordBits << Depth;
-  localparam int RowWords = RowBits / 64;
-  localparam int MinRows = 3;  // keeps two visits to an accumulator row three cycles apart
-  localparam int Rows = (MaxP + RowBits - 1) / RowBits;
-  localparam int Strips = (Rows + StripWords - 1) / StripWords;
-  localparam int SumRows = Strips * StripWords + (Rows < MinRows ? MinRows : Rows);
-  localparam int IndexBits = $clog2(SumRows + 1);
-  localparam int LaneBits = $clog2(RowWords);
+  localparam int DegreeBits = gf2_pkg::degree_bits(MaxP);
+  localparam int RowBits = ToomWays * WordBits << Depth;
+  // The most that an operand's slack and its rounding to whole rows can add to it.
+  localparam int PadBits = gf2_pkg::max(
+      gf2_pkg::slack_bits(ToomWays, BeatBits) + RowBits, gf2_pkg::MinRows * RowBits
+  );
 
-  if (Levels < 1 || Depth > gf2_pkg::MaxLevels || StripWords < 1) begin : g_bad_shape
-    $error("gf2_core needs at most 10 levels and at least one word in a strip");
+  if (MaxP < 2 || Levels < 1 || Depth > gf2_pkg::MaxLevels || StripWords < 1) begin : g_bad_shape
+    $error("gf2_core needs MaxP > 1, at most 10 levels and at least one word in a strip");
   end
-  if (RowBits % 64 != 0 || RowBits < 128 || RowBits > 1024) begin : g_bad_row
-    $error("gf2_core needs rows of a multiple of 64 bits, from 128 to 1024");
-  end
-  if (MaxP < 2 || IndexBits > gf2_pkg::RowIndexBits) begin : g_bad_size
-    $error("MaxP is out of range");
+  if (ToomWays == 1 && (ListWords != 0 || Sparse != 0)) begin : g_bad_engine
+    $error("ListWords and Sparse need ToomWays > 1");
   end
 
-  logic [IndexBits-1:0] top_row, write_row, b_rows, a_row, b_row, low_row, high_row;
-  logic [LaneBits-1:0] top_lane, high_lane;
-  logic [5:0] top_bit;
+  logic [DegreeBits-1:0] degree;
   logic [63:0] top_mask;
-  logic [1:0] taken, loaded, finished, issued, summed, drained, a_banks, ends_sum;
-  logic started, write_a, write_b, write_bank, read_a, read_b, a_bank, b_bank;
-  logic fold, fold_read, fold_idle;
-  logic [RowBits-1:0] write_data, a, b, product;
-  logic [RowBits-1:0] banks[2];
-  logic [Units-1:0] a_words[WordBits];
-  logic [Units-1:0] b_words[WordBits];
-  logic [Units-1:0] product_words[WordBits];
-  gf2_pkg::tag_t row_tag, word_tag, unused_tag, product_word_tag, product_tag;
+  logic started, restart, shared, take;
+  gf2_pkg::word_t word;
 
-  assign idle_o = taken == finished && issued == drained && fold_idle;
+  assign take = in_valid_i && in_ready_o;
 
-  gf2_loader #(
+  gf2_decoder #(
       .MaxP     (MaxP),
-      .RowWords (RowWords),
-      .IndexBits(IndexBits)
-  ) u_loader (
+      .ListWords(ListWords),
+      .PadWords ((PadBits + 63) / 64),
+      .Sparse   (Sparse != 0),
+      .LoadsWait(ToomWays > 1)
+  ) u_decoder (
       .clk_i,
       .rst_i,
       .cmd_valid_i,
@@ -79,179 +70,72 @@ module gf2_core #(
       .cmd_arg_i,
       .cmd_len_i,
       .cmd_status_o,
-      .in_valid_i,
-      .in_ready_o,
+      .take_i    (take),
       .in_data_i,
       .in_last_i,
       .in_error_o,
-      .core_idle_i (idle_o),
-      .top_row_o   (top_row),
-      .top_lane_o  (top_lane),
-      .top_bit_o   (top_bit),
-      .top_mask_o  (top_mask),
-      .write_a_o   (write_a),
-      .write_b_o   (write_b),
-      .write_bank_o(write_bank),
-      .write_row_o (write_row),
-      .write_data_o(write_data),
-      .started_o   (started),
-      .taken_o     (taken),
-      .loaded_o    (loaded),
-      .finished_i  (finished),
-      .b_rows_o    (b_rows),
-      .a_banks_o   (a_banks),
-      .ends_sum_o  (ends_sum)
+      .idle_i    (idle_o),
+      .started_o (started),
+      .restart_o (restart),
+      .shared_o  (shared),
+      .degree_o  (degree),
+      .top_mask_o(top_mask),
+      .word_o    (word)
   );
 
-  gf2_scheduler #(
-      .Levels    (Levels),
-      .StripWords(StripWords),
-      .MinRows   (MinRows),
-      .IndexBits (IndexBits)
-  ) u_scheduler (
-      .clk_i,
-      .rst_i,
-      .top_row_i (top_row),
-      .started_i (started),
-      .loaded_i  (loaded),
-      .finished_o(finished),
-      .b_rows_i  (b_rows),
-      .a_banks_i (a_banks),
-      .ends_sum_i(ends_sum),
-      .issued_o  (issued),
-      .drained_i (drained),
-      .read_a_o  (read_a),
-      .a_bank_o  (a_bank),
-      .a_row_o   (a_row),
-      .read_b_o  (read_b),
-      .b_bank_o  (b_bank),
-      .b_row_o   (b_row),
-      .tag_o     (row_tag)
-  );
+  if (ToomWays == 1) begin : g_karatsuba
+    logic unused;
+    assign unused = ^{restart, shared, degree};
 
-  gf2_operands #(
-      .RowBits  (RowBits),
-      .Rows     (Rows),
-      .IndexBits(IndexBits)
-  ) u_a (
-      .clk_i,
-      .write_i     (write_a),
-      .write_bank_i(write_bank),
-      .write_row_i (write_row),
-      .write_data_i(write_data),
-      .read_i      (read_a),
-      .read_bank_i (a_bank),
-      .read_row_i  (a_row),
-      .read_data_o (a)
-  );
-
-  gf2_operands #(
-      .RowBits  (RowBits),
-      .Rows     (Rows),
-      .IndexBits(IndexBits)
-  ) u_b (
-      .clk_i,
-      .write_i     (write_b),
-      .write_bank_i(write_bank),
-      .write_row_i (write_row),
-      .write_data_i(write_data),
-      .read_i      (read_b),
-      .read_bank_i (b_bank),
-      .read_row_i  (b_row),
-      .read_data_o (b)
-  );
-
-  gf2_split #(
-      .Levels  (Levels),
-      .WordBits(WordBits)
-  ) u_split_a (
-      .clk_i,
-      .rst_i,
-      .tag_i (row_tag),
-      .row_i (a),
-      .tag_o (word_tag),
-      .word_o(a_words)
-  );
-
-  gf2_split #(
-      .Levels  (Levels),
-      .WordBits(WordBits)
-  ) u_split_b (
-      .clk_i,
-      .rst_i,
-      .tag_i (row_tag),
-      .row_i (b),
-      .tag_o (unused_tag),
-      .word_o(b_words)
-  );
-
-  gf2_comba #(
-      .Units     (Units),
-      .WordBits  (WordBits),
-      .StripWords(StripWords)
-  ) u_comba (
-      .clk_i,
-      .rst_i,
-      .tag_i    (word_tag),
-      .a_i      (a_words),
-      .b_i      (b_words),
-      .tag_o    (product_word_tag),
-      .product_o(product_words)
-  );
-
-  gf2_join #(
-      .Levels  (Levels),
-      .WordBits(WordBits)
-  ) u_join (
-      .clk_i,
-      .rst_i,
-      .tag_i (product_word_tag),
-      .word_i(product_words),
-      .tag_o (product_tag),
-      .row_o (product)
-  );
-
-  gf2_accumulator #(
-      .RowWords (RowWords),
-      .Rows     (SumRows),
-      .IndexBits(IndexBits)
-  ) u_accumulator (
-      .clk_i,
-      .rst_i,
-      .tag_i      (product_tag),
-      .row_i      (product),
-      .summed_o   (summed),
-      .fold_i     (fold),
-      .fold_bank_i(drained[0]),
-      .fold_read_i(fold_read),
-      .low_row_i  (low_row),
-      .high_row_i (high_row),
-      .high_lane_i(high_lane),
-      .banks_o    (banks)
-  );
-
-  gf2_fold #(
-      .RowWords (RowWords),
-      .IndexBits(IndexBits)
-  ) u_fold (
-      .clk_i,
-      .rst_i,
-      .top_row_i  (top_row),
-      .top_lane_i (top_lane),
-      .top_bit_i  (top_bit),
-      .top_mask_i (top_mask),
-      .summed_i   (summed),
-      .drained_o  (drained),
-      .fold_o     (fold),
-      .read_o     (fold_read),
-      .low_row_o  (low_row),
-      .high_row_o (high_row),
-      .high_lane_o(high_lane),
-      .banks_i    (banks),
-      .out_valid_o,
-      .out_ready_i,
-      .out_data_o,
-      .idle_o     (fold_idle)
-  );
+    gf2_karatsuba #(
+        .MaxP      (MaxP),
+        .Levels    (Levels),
+        .WordBits  (WordBits),
+        .StripWords(StripWords)
+    ) u_engine (
+        .clk_i,
+        .rst_i,
+        .started_i (started),
+        .top_bit_i (degree[5:0]),
+        .top_mask_i(top_mask),
+        .take_i    (take),
+        .ready_o   (in_ready_o),
+        .word_i    (word),
+        .data_i    (in_data_i),
+        .error_i   (in_error_o),
+        .out_valid_o,
+        .out_ready_i,
+        .out_data_o,
+        .idle_o
+    );
+  end else begin : g_toom
+    gf2_toom #(
+        .MaxP      (MaxP),
+        .Levels    (Levels),
+        .WordBits  (WordBits),
+        .StripWords(StripWords),
+        .Ways      (ToomWays),
+        .BeatBits  (BeatBits),
+        .ListWords (ListWords),
+        .Sparse    (Sparse != 0)
+    ) u_engine (
+        .clk_i,
+        .rst_i,
+        .started_i (started),
+        .restart_i (restart),
+        .shared_i  (shared),
+        .degree_i  (degree),
+        .top_mask_i(top_mask),
+        .take_i    (take),
+        .ready_o   (in_ready_o),
+        .word_i    (word),
+        .data_i    (in_data_i),
+        .error_i   (in_error_o),
+        .out_valid_o,
+        .out_ready_i,
+        .out_data_o,
+        .idle_o
+    );
+  end
 
 endmodule

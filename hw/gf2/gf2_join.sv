@@ -4,12 +4,14 @@
 // even coefficients E + xO and odd coefficients E + O + S. A serial level gets one of the three
 // in each pass and gives that one's share, which the accumulator adds up. The last coefficient of
 // every pass is zero, so nothing carries into the next. There is a register every two levels.
+// A row holds Points products side by side, as in gf2_split.
 module gf2_join #(
     parameter  int Levels   = 'b10,
     parameter  int WordBits = 64,
+    parameter  int Points   = 1,
     localparam int Depth    = gf2_pkg::level_count(Levels),
-    localparam int RowBits  = WordBits << Depth,
-    localparam int Units    = gf2_pkg::lanes(Levels, Depth)
+    localparam int RowBits  = Points * WordBits << Depth,
+    localparam int Units    = Points * gf2_pkg::lanes(Levels, Depth)
 ) (
     input  wire                               clk_i,
     input  wire                               rst_i,
@@ -22,7 +24,7 @@ module gf2_join #(
   // Step 0 is the units' words, and each further step undoes one level, innermost first.
   for (genvar step = 0; step <= Depth; step++) begin : g_step
     localparam int Level = Depth - step;
-    localparam int Lanes = gf2_pkg::lanes(Levels, Level);
+    localparam int Lanes = Points * gf2_pkg::lanes(Levels, Level);
     localparam int Count = WordBits << step;
     localparam bit Registered = step > 0 && step < Depth && step % 2 == 0;
     gf2_pkg::tag_t tag_d, tag;
@@ -83,8 +85,8 @@ module gf2_join #(
   end
 
   assign tag_o = g_step[Depth].tag;
-  for (genvar i = 0; i < RowBits; i++) begin : g_output
-    assign row_o[i] = g_step[Depth].g_coefficient[i].value;
+  for (genvar i = 0; i < WordBits << Depth; i++) begin : g_output
+    assign row_o[Points*i+:Points] = g_step[Depth].g_coefficient[i].value;
   end
 
 endmodule

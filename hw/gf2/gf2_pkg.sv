@@ -6,12 +6,17 @@ package gf2_pkg;
 
   localparam int MaxLevels = 10;
   localparam int RowIndexBits = 16;
+  localparam int MinRows = 3;  // keeps two visits to an accumulator row three cycles apart
 
   typedef enum logic [7:0] {
     OpMultiply       = 8'd1,  // pairs a, b: one product each
-    OpLoad           = 8'd2,  // one a, kept for OpMultiplyLoaded
-    OpMultiplyLoaded = 8'd3,  // operands b: one product each
-    OpDot            = 8'd4   // pairs a, b: the sum of their products
+    OpLoad           = 8'd2,  // one a, which is kept
+    OpMultiplyLoaded = 8'd3,  // operands b: one product each, with the first a kept
+    OpDot            = 8'd4,  // pairs a, b: the sum of their products
+    OpLoadList       = 8'd5,  // operands a, which are kept
+    OpDotLoaded      = 8'd6,  // operands b: the sum of their products with those kept
+    OpSparse         = 8'd7,  // one a and the positions of b: their product
+    OpSparseLoaded   = 8'd8   // the positions of b: its product with the first a kept
   } op_e;
 
   // A serial level computes even x even, odd x odd and (even + odd) x (even + odd) in turn.
@@ -26,10 +31,27 @@ package gf2_pkg;
     logic                    first;  // first row of a pass
     logic                    last;   // last row of a sum
     logic                    fresh;  // the accumulator holds nothing at this row yet
+    logic                    done;   // no later pass adds to this row (gf2_toom)
     logic                    bank;
     logic [RowIndexBits-1:0] row;
     part_t [MaxLevels-1:0]   parts;
   } tag_t;
+
+  // What a payload word is.
+  typedef struct packed {
+    logic is_b;
+    logic positions;  // two positions of b's ones, and not 64 coefficients
+    logic last;       // the last word of an operand
+    logic ends_sum;   // with the last word of b: a reply follows this product
+  } word_t;
+
+  function automatic int max(int a, int b);
+    return a > b ? a : b;
+  endfunction
+
+  function automatic int degree_bits(int max_p);
+    return max($clog2(max_p), 8);
+  endfunction
 
   function automatic int level_count(int levels);
     return $clog2(levels + 1) - 1;
@@ -44,6 +66,34 @@ package gf2_pkg;
     int count = 1;
     for (int level = 0; level < depth; level++) if (!is_serial(levels, level)) count *= 3;
     return count;
+  endfunction
+
+  function automatic int split_latency(int levels);
+    return max(level_count(levels) - 1, 0) / 3;
+  endfunction
+
+  function automatic int join_latency(int levels);
+    return max(level_count(levels) - 1, 0) / 2;
+  endfunction
+
+  // Toom-Cook's points are y^0 to y^(2 ways - 4), then 0, then infinity.
+  function automatic int points(int ways);
+    return 2 * ways - 1;
+  endfunction
+
+  // The zeros that follow an operand: evaluation makes it longer, and gf2_reducer needs a pause.
+  function automatic int slack_bits(int ways, int beat_bits);
+    return max(ways * (ways - 1) * (2 * ways - 4), 3 * beat_bits);
+  endfunction
+
+  // The beats by which gf2_interpolate's result lags, because it never divides by a power of y.
+  function automatic int lag_steps(int ways, int beat_bits);
+    return (ways * (2 * ways - 3) * (ways - 2) + beat_bits - 1) / beat_bits;
+  endfunction
+
+  // The steps after which gf2_interpolate's delay lines hold nothing from before a reset.
+  function automatic int warm_steps(int ways, int beat_bits);
+    return 3 * ways + 2 * lag_steps(ways, beat_bits);
   endfunction
 
 endpackage

@@ -35,13 +35,11 @@ module gf2_scheduler #(
   // Zeros must have filled the Comba units' windows before the first pass.
   localparam int FlushCycles = StripWords + 2;
   localparam int FlushBits = $clog2(FlushCycles + 1);
-  localparam gf2_pkg::part_t Even = 2'b01;
-  localparam gf2_pkg::part_t Sum = 2'b11;
 
   logic [FlushBits-1:0] flush_q;
   logic [IndexBits-1:0] step_q, last_step_q, base_q, strip_end_q, row, written_q;
-  gf2_pkg::part_t [gf2_pkg::MaxLevels-1:0] parts_q, parts_d;
-  logic running_q, go, pass_end, last_part, last_strip, job_end, sum_end;
+  gf2_pkg::part_t [gf2_pkg::MaxLevels-1:0] parts;
+  logic running_q, go, pass_end, last_part, last_strip, job_end, sum_end, unused_first_part;
   gf2_pkg::tag_t tag_d, tag_q, tag_read_q, tag_read_d;
 
   assign row = base_q + step_q;
@@ -52,18 +50,16 @@ module gf2_scheduler #(
   assign job_end = pass_end && last_part && last_strip;
   assign sum_end = job_end && ends_sum_i[finished_o[0]];
 
-  // A counter with one digit, 1 to 3, for each serial level.
-  always_comb begin
-    last_part = 1'b1;
-    for (int level = 0; level < gf2_pkg::MaxLevels; level++) begin
-      parts_d[level] = Even;
-      if (level < gf2_pkg::level_count(Levels) && gf2_pkg::is_serial(Levels, level)) begin
-        if (!last_part) parts_d[level] = parts_q[level];
-        else if (parts_q[level] != Sum) parts_d[level] = parts_q[level] + 2'd1;
-        last_part &= parts_q[level] == Sum;
-      end
-    end
-  end
+  gf2_parts #(
+      .Levels(Levels)
+  ) u_parts (
+      .clk_i,
+      .rst_i,
+      .next_i (pass_end),
+      .parts_o(parts),
+      .first_o(unused_first_part),
+      .last_o (last_part)
+  );
 
   always_comb begin
     tag_d            = '0;
@@ -72,7 +68,7 @@ module gf2_scheduler #(
     tag_d.last       = sum_end;
     tag_d.bank       = issued_o[0];
     tag_d.row        = gf2_pkg::RowIndexBits'(row);
-    tag_d.parts      = parts_q;
+    tag_d.parts      = parts;
     // A sum's passes cover the accumulator's rows from 0 upwards without a hole.
     tag_read_d       = tag_q;
     tag_read_d.fresh = b_row_o == written_q;
@@ -86,7 +82,6 @@ module gf2_scheduler #(
         (top_row_i < IndexBits'(MinRows) ? IndexBits'(MinRows - 1) : top_row_i);
     running_q <= go && !pass_end;
     step_q <= go && !pass_end ? step_q + 1'b1 : '0;
-    if (pass_end) parts_q <= parts_d;
     if (pass_end && last_part) begin
       base_q      <= strip_end_q;
       strip_end_q <= strip_end_q + IndexBits'(StripWords);
@@ -110,7 +105,6 @@ module gf2_scheduler #(
     if (rst_i) begin
       flush_q    <= '0;
       running_q  <= 1'b0;
-      parts_q    <= {gf2_pkg::MaxLevels{Even}};
       finished_o <= '0;
       issued_o   <= '0;
     end

@@ -3,12 +3,14 @@
 // Each level splits a stream of coefficients into its even and odd ones, which needs no memory.
 // A parallel level passes on even, odd and their sum; a serial one passes on what the tag selects.
 // word_o[i] holds coefficient i of every unit's word. There is a register every three levels.
+// A row may hold several operands side by side: bit Points * i + k is coefficient i of operand k.
 module gf2_split #(
     parameter  int Levels   = 'b10,
     parameter  int WordBits = 64,
+    parameter  int Points   = 1,
     localparam int Depth    = gf2_pkg::level_count(Levels),
-    localparam int RowBits  = WordBits << Depth,
-    localparam int Units    = gf2_pkg::lanes(Levels, Depth)
+    localparam int RowBits  = Points * WordBits << Depth,
+    localparam int Units    = Points * gf2_pkg::lanes(Levels, Depth)
 ) (
     input  wire                               clk_i,
     input  wire                               rst_i,
@@ -19,7 +21,7 @@ module gf2_split #(
 );
 
   for (genvar depth = 0; depth <= Depth; depth++) begin : g_depth
-    localparam int Lanes = gf2_pkg::lanes(Levels, depth);
+    localparam int Lanes = Points * gf2_pkg::lanes(Levels, depth);
     localparam bit Registered = depth > 0 && depth < Depth && (Depth - depth) % 3 == 0;
     gf2_pkg::tag_t tag_d, tag;
 
@@ -38,13 +40,13 @@ module gf2_split #(
         .tag_o(tag)
     );
 
-    for (genvar i = 0; i < RowBits >> depth; i++) begin : g_coefficient
+    for (genvar i = 0; i < WordBits << (Depth - depth); i++) begin : g_coefficient
       logic [Lanes-1:0] value_d, value;
 
       if (depth == 0) begin : g_input
-        assign value_d = row_i[i];
+        assign value_d = row_i[Points*i+:Points];
       end else begin : g_level
-        localparam int Outer = gf2_pkg::lanes(Levels, depth - 1);
+        localparam int Outer = Points * gf2_pkg::lanes(Levels, depth - 1);
         logic [Outer-1:0] even, odd;
         assign even = g_depth[depth-1].g_coefficient[2*i].value;
         assign odd  = g_depth[depth-1].g_coefficient[2*i+1].value;

@@ -1,4 +1,4 @@
-"""The GF(2) core beside the paper's model and gf2x."""
+"""The GF(2) core beside the paper's model, gf2x and BIKE's kernel."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from ..accelerator import Accelerator, Run, provenance
 from ..cores.gf2.driver import LedaMultiplier
 from ..cores.gf2.formats import Operands
-from ..cores.gf2.presets import LEDACRYPT, LEDACRYPT_SIZES
+from ..cores.gf2.presets import LEDACRYPT, LEDACRYPT_SIZES, PRESETS
 from ..cores.gf2.timing import compute_cycles
 from ..errors import ToolError, VerificationError
 from ..overlay import Overlay
@@ -20,6 +20,7 @@ from ..progress import say
 from ..reference import gf2 as reference
 from ..reference.gf2x import Gf2x
 from ..report import Highlight, Report, Table
+from . import gf2_bike
 from .common import BATCH, Options, area_table, best_seconds, cpu_name
 from .gf2_paper import MHZ, paper_cycles
 
@@ -49,18 +50,20 @@ _BOARD_COLUMNS = {
 
 class _Peer(NamedTuple):
     build: str
-    us: list[float]
+    us: dict[int, float]
 
 
 def run(options: Options) -> Report:
     report = Report("GF(2)[x] multiplier")
     overlays = options.chosen(OVERLAYS, "gf2")
     sizes = LEDACRYPT_SIZES[:2] if options.quick else LEDACRYPT_SIZES
-    peers = _time_peers(options.gf2x, sizes, report)
+    presets = gf2_bike.presets(options.quick)
+    peers = _time_peers(options.gf2x, [*sizes, *(PRESETS[name] for name in presets)], report)
     host = None
     for overlay in overlays:
         with Accelerator(overlay, options.backend) as accelerator:
             _measure_overlay(accelerator, sizes, peers, report)
+            _measure_presets(accelerator, presets, peers, report)
             if not (options.quick or host) and accelerator.cores["gf2"]["max_p"] >= HOST_P:
                 host = _host_table(accelerator)
     report.tables += [*([host] if host else []), area_table(overlays)]
@@ -71,6 +74,7 @@ def run(options: Options) -> Report:
         "fitted to the ranges that it reports, at 143 MHz. Gains are ratios of times, so one "
         "below 1 is a loss. Every product was checked.",
     )
+    report.notes += gf2_bike.NOTES
     return report
 
 
@@ -138,8 +142,9 @@ def _time_peers(path: str | None, sizes: Sequence[int], report: Report) -> dict[
     rng, times = random.Random(1), {}
     for name, build in builds.items():
         overhead = best_seconds(build.prepare(1, 1, 2)[0])
-        calls = (build.prepare(rng.getrandbits(p), rng.getrandbits(p), p)[0] for p in sizes)
-        times[name] = _Peer(build.describe(), [1e6 * (best_seconds(c) - overhead) for c in calls])
+        calls = {p: build.prepare(rng.getrandbits(p), rng.getrandbits(p), p)[0] for p in sizes}
+        us = {p: 1e6 * (best_seconds(call) - overhead) for p, call in calls.items()}
+        times[name] = _Peer(build.describe(), us)
         report.notes.append(
             f'"{name}" is {times[name].build}, timed in this run on one core of an {cpu_name()}: '
             "its best time, without Python's call overhead and without the reduction."
@@ -158,18 +163,13 @@ def _measure_overlay(
     name, limit, rng = accelerator.overlay.name, accelerator.cores["gf2"]["max_p"], random.Random(1)
     if limit < sizes[0]:
         raise ValueError(f"overlay {name!r} stops at p = {limit}; the smallest size is {sizes[0]}")
-    keys = {peer: peer.replace(" ", "_") for peer in peers}
     rows = []
-    for index, p in enumerate(size for size in sizes if size <= limit):
+    for p in (size for size in sizes if size <= limit):
         say(f"{name}: p = {p}")
         row = _size_row(LedaMultiplier(p, overlay=accelerator), rng)
-        for peer, key in keys.items():
-            row[f"{key}_us"] = peers[peer].us[index]
-            row[f"{key}_gain"] = peers[peer].us[index] / row["us"]
-        rows.append(row)
-    columns, mean, part = dict(_COLUMNS), mean_row(rows), paper_part(accelerator.overlay)
-    for peer, key in keys.items():
-        columns |= {f"{key}_us": f"{peer}, us", f"{key}_gain": f"x {peer}"}
+        rows.append(row | _peer_cells(row, peers))
+    columns, mean = _COLUMNS | _peer_columns(peers), mean_row(rows)
+    part = paper_part(accelerator.overlay)
     title = (
         f"{name} at {accelerator.clock_mhz:.5g} MHz, {provenance(accelerator.backend)}, "
         f"beside the paper's {part}"
@@ -182,10 +182,51 @@ def _measure_overlay(
         Highlight(name, "paper", f"latency vs {part} model", mean["latency_gain"]),
         Highlight(name, "paper", f"batched vs {part} model", mean["batched_gain"]),
         *(
-            Highlight(name, "software", f"batched vs {peers[peer].build}", mean[f"{key}_gain"])
-            for peer, key in keys.items()
+            Highlight(name, "software", f"batched vs {peer.build}", mean[_key(label, "gain")])
+            for label, peer in peers.items()
         ),
     ]
+
+
+def _measure_presets(
+    accelerator: Accelerator, presets: Sequence[str], peers: dict[str, _Peer], report: Report
+) -> None:
+    name, rng, rows = accelerator.overlay.name, random.Random(1), []
+    for preset in presets:
+        if (p := PRESETS[preset]) <= accelerator.cores["gf2"]["max_p"]:
+            say(f"{name}: {preset}")
+            ring = LedaMultiplier(p, overlay=accelerator)
+            row = _size_row(ring, rng)
+            rows.append(
+                row | _peer_cells(row, peers) | gf2_bike.cells(ring, preset, row["us"], rng)
+            )
+    if not rows:
+        return
+    title = (
+        f"{name} at {accelerator.clock_mhz:.5g} MHz, {provenance(accelerator.backend)}, "
+        "at the sizes of BIKE and HQC"
+    )
+    report.tables.append(Table(title, gf2_bike.COLUMNS | _peer_columns(peers), rows))
+    gain = geometric_mean(row["kernel_gain"] for row in rows if "kernel_gain" in row)
+    label = "batched vs BIKE's VPCLMULQDQ kernel, timed apart"
+    report.highlights.append(Highlight(name, "software", label, gain))
+
+
+def _key(peer: str, figure: str) -> str:
+    return f"{peer.replace(' ', '_')}_{figure}"
+
+
+def _peer_columns(peers: dict[str, _Peer]) -> dict[str, str]:
+    headings = {"us": "{}, us", "gain": "x {}"}
+    return {_key(peer, key): text.format(peer) for peer in peers for key, text in headings.items()}
+
+
+def _peer_cells(row: dict[str, Any], peers: dict[str, _Peer]) -> dict[str, float]:
+    cells = {}
+    for label, peer in peers.items():
+        cells[_key(label, "us")] = peer.us[row["p"]]
+        cells[_key(label, "gain")] = peer.us[row["p"]] / row["us"]
+    return cells
 
 
 def _host_table(accelerator: Accelerator) -> Table:

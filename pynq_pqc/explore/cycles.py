@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..bench.common import BATCH
 from ..cores.gf2.timing import compute_cycles, words_of
+from . import toom_cycles
 from .setting import Setting
 
 _HEADER = 3  # from the first word in to the first payload word taken
@@ -21,6 +22,8 @@ def total_cycles(setting: Setting, p: int, products: int = 1) -> int:
     >>> total_cycles(Setting(["parallel"] * 3, 16, 1, max_p=7547), 7547)
     3801
     """
+    if setting.toom_ways > 1:
+        return toom_cycles.total_cycles(setting, p, products)
     n, busy = words_of(p), compute_cycles(setting.parameters, p)
     strip = setting.strip_words * setting.row_bits // 64
     strips = -(-n // strip)

@@ -21,8 +21,9 @@ from ..tools import area
 from . import validation
 from .setting import Setting
 
-# Levels (Serial or Parallel), word_bits, strip_words, max_p.
-FITTED = (
+# Levels (Serial or Parallel), word_bits, strip_words, max_p; then toom_ways, beat_bits,
+# list_words and sparse.
+FITTED: tuple[tuple[Any, ...], ...] = (
     ("SSPP", 8, 1, 7547),
     ("SSSPPP", 4, 6, 40973),
     ("PPP", 16, 1, 16067),
@@ -31,13 +32,20 @@ FITTED = (
     ("SSPPPP", 3, 5, 25693),
     ("SSSSSSPP", 3, 12, 152267),
     ("SPP", 16, 1, 300000),
+    ("P", 4, 3, 16067, 8, 32),
+    ("SSP", 2, 6, 40973, 4, 64, 1000, True),
+    ("SP", 4, 2, 12323, 8, 128),
+    ("SSS", 8, 1, 65536, 4, 32),
+    ("PP", 8, 1, 7547, 4, 128, 0, True),
 )
-HELD_OUT = (
+HELD_OUT: tuple[tuple[Any, ...], ...] = (
     ("SPPPP", 4, 4, 12323),
     ("SSSPPPP", 2, 15, 57637),
     ("SSPPP", 10, 1, 36877),
     ("SSSSSPPP", 2, 9, 27437),
     ("SPSPP", 4, 3, 152267),
+    ("SPP", 1, 20, 27437, 8, 64),
+    ("SPP", 2, 5, 57637, 4, 32, 2000),
 )
 # The streams limit the fast settings at the first size, and the Comba units at the second.
 SIZES = (521, 7547)
@@ -53,7 +61,7 @@ def simulate(overlay: Overlay, p: int) -> dict[str, Any]:
         with ring.measure() as single:
             ring.multiply(1, 1)
         with ring.measure() as batch:
-            ring.multiply([1] * BATCH, [1] * BATCH)
+            ring.multiply([2] * BATCH, [2] * BATCH)
     return {"p": p, "latency": single.cycles, "batched": batch.cycles / BATCH}
 
 
@@ -70,9 +78,9 @@ def measure(overlay: Overlay, sizes: Sequence[int], fitted: bool) -> dict[str, A
     }
 
 
-def _overlay(letters: str, word_bits: int, strip_words: int, max_p: int) -> Overlay:
+def _overlay(letters: str, *keys: Any) -> Overlay:
     levels = ["serial" if letter == "S" else "parallel" for letter in letters]
-    return Setting(levels, word_bits, strip_words, max_p).overlay()
+    return Setting(levels, *keys).overlay()
 
 
 def main() -> None:
@@ -82,6 +90,7 @@ def main() -> None:
     validation.data_file().write_text(f"[\n{lines}\n]\n")
     print(validation.validation_report().text())
     print(f"\nBest fit, for resources.py: {validation.fit()}")
+    print(f"Best fit, for toom_resources.py: {validation.fit(toom=True)}")
 
 
 if __name__ == "__main__":

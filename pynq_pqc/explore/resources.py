@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 
 from ..cores.gf2.timing import MIN_ROWS
+from . import toom_resources
 from .setting import Setting
 
 # Fitted by `python -m pynq_pqc.explore.measure`, which prints them.
@@ -40,16 +42,22 @@ class Resources:
 
 def resources(setting: Setting) -> Resources:
     """Return the model's estimate, shell included."""
-    fitted = sum(LUT_WEIGHTS[name] * count for name, count in lut_terms(setting).items())
+    toom = setting.toom_ways > 1
+    weights = toom_resources.LUT_WEIGHTS if toom else LUT_WEIGHTS
+    fitted = sum(weights[name] * count for name, count in lut_terms(setting).items())
+    memories = toom_resources.memories(setting) if toom else _memories(setting)
     return Resources(
         lut=round(unit_luts(setting) + fitted),
-        ff=datapath_flip_flops(setting) + FIXED_FLIP_FLOPS,
-        bram36=sum(count * _ram(width, depth)[0] for count, width, depth in _memories(setting)),
+        ff=datapath_flip_flops(setting)
+        + (toom_resources.FIXED_FLIP_FLOPS if toom else FIXED_FLIP_FLOPS),
+        bram36=sum(count * _ram(width, depth)[0] for count, width, depth in memories),
     )
 
 
 def unit_luts(setting: Setting) -> float:
     """The LUTs that grow with the units. One adds three bit products, and a tree adds a column."""
+    if setting.toom_ways > 1:
+        return toom_resources.unit_luts(setting)
     triples = _triples(setting)
     column = triples + _SUM_LUTS.get(triples, _SUM_LUTS_A_TRIPLE * triples)
     return setting.units * setting.word_bits * (column + _KARATSUBA_LUTS)
@@ -57,6 +65,8 @@ def unit_luts(setting: Setting) -> float:
 
 def lut_terms(setting: Setting) -> dict[str, int]:
     """What the other LUTs are in proportion to."""
+    if setting.toom_ways > 1:
+        return toom_resources.lut_terms(setting)
     return {
         "fixed": 1,
         "row": setting.row_bits,
@@ -70,6 +80,8 @@ def lut_terms(setting: Setting) -> dict[str, int]:
 
 def datapath_flip_flops(setting: Setting) -> int:
     """The registers whose number depends on the setting, counted in the RTL."""
+    if setting.toom_ways > 1:
+        return toom_resources.datapath_flip_flops(setting)
     word, row = setting.word_bits, setting.row_bits
     strip = word * setting.strip_words
     unit = strip + (strip + word - 1) + word * (_triples(setting) + 1)
@@ -90,6 +102,7 @@ def _memories(setting: Setting) -> tuple[tuple[int, int, int], ...]:
     return (2, setting.row_bits, 2 * rows), (2 * setting.row_bits // 64, 64, sum_rows)
 
 
+@functools.cache
 def _ram(width: int, depth: int) -> tuple[float, int]:
     """Return a memory's BRAM36 in its cheapest shape, and how many blocks deep it then is."""
     choices = []

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..cores.gf2.spec import MAX_LEVELS, MAX_STRIP_BITS
+from ..cores.gf2.geometry import operand_rows
+from ..cores.gf2.spec import BEAT_BITS, MAX_LEVELS, MAX_STRIP_BITS, MAX_TOOM_ROW_BITS, TOOM_WAYS
 from ..errors import unknown
 from ..operands import as_int
 from ..overlay import Overlay
@@ -22,6 +24,8 @@ from .resources import Resources, resources
 from .setting import CLOCK_MHZ, LEGEND, MAX_P, MAX_STRIP_WORDS, MAX_WORD_BITS, ROW_BITS, Setting
 
 OBJECTIVES = ("latency", "batched")
+# The search's limits with Toom-Cook.
+TOOM_WORD_BITS, TOOM_SERIAL_LEVELS = 8, 3
 _COLUMNS = {
     "rank": "Rank",
     "setting": "Setting",
@@ -175,22 +179,37 @@ def explore(
 
 
 def candidates(p: int, max_p: int) -> Iterator[Setting]:
-    """Yield the legal settings, but for two kinds that cost more and are no faster.
+    """Yield the legal settings, but for kinds that cost more and are no faster.
 
-    Those have a serial level inside a parallel one, or a strip that could be shorter without
-    adding a pass.
+    Those have a serial level inside a parallel one, a strip that could be shorter without adding a
+    pass, or Toom-Cook with long words or many serial levels. None has the optional opcodes.
     """
     for row_bits in ROW_BITS:
-        rows = -(-p // row_bits)
-        strips = sorted({-(-rows // count) for count in range(1, rows + 1)})
-        for depth in range(MAX_LEVELS + 1):
-            word_bits, odd = divmod(row_bits, 1 << depth)
-            if odd or word_bits > MAX_WORD_BITS:
-                continue
-            longest = min(MAX_STRIP_WORDS, MAX_STRIP_BITS // word_bits)
-            for serial in range(depth + 1):
-                levels = ("serial",) * serial + ("parallel",) * (depth - serial)
-                yield from (Setting(levels, word_bits, s, max_p) for s in strips if s <= longest)
+        for levels, word_bits in _splits(row_bits, MAX_WORD_BITS, MAX_LEVELS):
+            for strip in _strips(-(-p // row_bits), word_bits):
+                yield Setting(levels, word_bits, strip, max_p)
+    for ways, beat in itertools.product(TOOM_WAYS[1:], BEAT_BITS):
+        step = max(beat, 64)
+        for row_bits in range(step, MAX_TOOM_ROW_BITS + 1, step):
+            rows = operand_rows(p, ways, beat, row_bits)
+            for levels, word_bits in _splits(row_bits // ways, TOOM_WORD_BITS, TOOM_SERIAL_LEVELS):
+                for strip in _strips(rows, word_bits):
+                    yield Setting(levels, word_bits, strip, max_p, ways, beat)
+
+
+def _splits(bits: int, longest_word: int, most_serial: int) -> Iterator[tuple[list[str], int]]:
+    """The levels and word_bits that make up ``bits``."""
+    for depth in range(MAX_LEVELS + 1):
+        word_bits, odd = divmod(bits, 1 << depth)
+        if not odd and word_bits <= longest_word:
+            for serial in range(min(depth, most_serial) + 1):
+                yield ["serial"] * serial + ["parallel"] * (depth - serial), word_bits
+
+
+def _strips(rows: int, word_bits: int) -> list[int]:
+    """The shortest strip for each number of strips."""
+    longest = min(MAX_STRIP_WORDS, MAX_STRIP_BITS // word_bits, rows)
+    return [strip for strip in range(1, longest + 1) if -(-rows // -(-rows // strip)) == strip]
 
 
 def _predict(setting: Setting, p: int, area: Resources) -> Prediction:

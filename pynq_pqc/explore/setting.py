@@ -12,7 +12,7 @@ from ..registry import Integer, Parameters
 CLOCK_MHZ = 142.86
 LEGEND = (
     "A setting reads as its Karatsuba levels, outermost first (Serial or Parallel), then "
-    "word_bits x strip_words."
+    "word_bits x strip_words. T8/128 before them is toom_ways = 8 with beat_bits = 128."
 )
 
 _HIGHEST = {each.name: each.high for each in SPEC.parameters if isinstance(each, Integer)}
@@ -26,12 +26,18 @@ class Setting:
 
     >>> str(Setting(["serial", "parallel", "parallel"], word_bits=32, strip_words=2, max_p=7547))
     'SPP 32x2'
+    >>> str(Setting(["serial", "parallel"], 4, 3, 7547, toom_ways=8, beat_bits=32))
+    'T8/32 SP 4x3'
     """
 
     levels: Sequence[str]
     word_bits: int
     strip_words: int
     max_p: int
+    toom_ways: int = 1
+    beat_bits: int = 64
+    list_words: int = 0
+    sparse: bool = False
 
     def __post_init__(self) -> None:
         for name, value in SPEC.resolve(vars(self)).items():
@@ -43,8 +49,8 @@ class Setting:
 
     @property
     def row_bits(self) -> int:
-        """The width of the memories."""
-        return self.word_bits << len(self.levels)
+        """The width of the memories, which hold every point's values side by side."""
+        return self.lanes(0) * self.word_bits << len(self.levels)
 
     @property
     def units(self) -> int:
@@ -63,7 +69,7 @@ class Setting:
 
     def lanes(self, depth: int) -> int:
         """How many sub-products run side by side below the outermost ``depth`` levels."""
-        return int(3 ** self.levels[:depth].count("parallel"))
+        return int((2 * self.toom_ways - 1) * 3 ** self.levels[:depth].count("parallel"))
 
     def overlay(self, clock_mhz: float = CLOCK_MHZ) -> Overlay:
         """Return an overlay of this core alone, which any driver takes as ``overlay=``."""
@@ -72,8 +78,9 @@ class Setting:
             "clock_mhz": clock_mhz,
             "cores": {"gf2": self.parameters},
         }
-        return parse_overlay("gf2_" + str(self).lower().replace(" ", "_"), table)
+        return parse_overlay("gf2_" + str(self).lower().replace(" ", "_").replace("/", "_"), table)
 
     def __str__(self) -> str:
         levels = "".join(kind[0].upper() for kind in self.levels)
-        return f"{levels} {self.word_bits}x{self.strip_words}".strip()
+        toom = f"T{self.toom_ways}/{self.beat_bits}" if self.toom_ways > 1 else ""
+        return " ".join(filter(None, (toom, levels, f"{self.word_bits}x{self.strip_words}")))

@@ -83,15 +83,16 @@ def points() -> list[Point]:
     ]
 
 
-def fit() -> tuple[dict[str, float], int]:
-    """Return the ``LUT_WEIGHTS`` and ``FIXED_FLIP_FLOPS`` that suit the fitted points best."""
-    known = [(each.setting, each.area) for each in points() if each.fitted and each.area]
+def fit(toom: bool = False) -> tuple[dict[str, float], int]:
+    """Return the ``LUT_WEIGHTS`` and ``FIXED_FLIP_FLOPS`` that suit an engine's fitted points."""
+    fitted = [each for each in points() if each.fitted and (each.setting.toom_ways > 1) == toom]
+    known = [(each.setting, each.area) for each in fitted if each.area]
     # Dividing by the LUTs makes it the relative error that is least.
     terms = [np.array([*resources.lut_terms(s).values()]) / area.lut for s, area in known]
     rest = [1 - resources.unit_luts(s) / area.lut for s, area in known]
     weights = np.linalg.lstsq(np.array(terms), np.array(rest), rcond=None)[0]
     fixed = mean(area.ff - resources.datapath_flip_flops(s) for s, area in known)
-    return dict(zip(resources.LUT_WEIGHTS, weights.round(2).tolist())), round(fixed)
+    return dict(zip(resources.lut_terms(known[0][0]), weights.round(2).tolist())), round(fixed)
 
 
 def validation_report() -> Report:

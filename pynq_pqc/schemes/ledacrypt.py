@@ -102,11 +102,13 @@ class Ledacrypt(Scheme[LedaMultiplier]):
             batch = Batch(
                 sk=(sk, self.secret_key_bytes), ciphertext=(ciphertext, self.ciphertext_bytes)
             )
-            syndromes = self._column(batch, "ciphertext")
+            public = [blocks[0] for blocks in self._column(batch, "ciphertext")]
+            keys = self._checks(batch)
+            # The public checks are the secret ones divided by the last of them.
+            syndromes = self._times_sparse(public, [checks[-1] for checks in keys])
             results = []
-            for (secret, raw), checks, syndrome in zip(batch.rows, self._checks(batch), syndromes):
-                # The public checks are the secret ones divided by the last of them.
-                error = self._decode(checks, self.driver.multiply(checks[-1], syndrome[0]))
+            for (secret, raw), checks, syndrome in zip(batch.rows, keys, syndromes):
+                error = self._decode(checks, syndrome)
                 results.append(self._hash(self._bytes(error) if error else secret + raw))
             return batch.shaped(results)
 
@@ -188,8 +190,14 @@ class Ledacrypt(Scheme[LedaMultiplier]):
 
     def _public_keys(self, secrets: list[Blocks]) -> list[bytes]:
         inverses = self.driver.inverse([blocks[-1] for blocks in secrets])
-        quotients = (self.driver.multiply(x, blocks[:-1]) for x, blocks in zip(inverses, secrets))
+        quotients = (self._times_sparse(x, blocks[:-1]) for x, blocks in zip(inverses, secrets))
         return [self._bytes(self._transposed(each)) for each in quotients]
+
+    def _times_sparse(self, dense: int | Blocks, blocks: Blocks) -> Blocks:
+        """Multiply by blocks of L, which go as positions: their number is no secret."""
+        if not blocks:
+            return []
+        return list(self.driver.multiply_sparse(dense, self.driver.to_indices(blocks)))
 
     def _checks(self, batch: Batch) -> list[Blocks]:
         """Return each key's sparse parity checks. A key that is repeated is expanded once."""
@@ -200,7 +208,11 @@ class Ledacrypt(Scheme[LedaMultiplier]):
         return decode(checks, syndrome, self.p, self.parameters.t, self.driver.dot)
 
     def _syndromes(self, keys: list[Blocks], vectors: list[Blocks]) -> list[int]:
-        sums = self.driver.dot(keys, [vector[:-1] for vector in vectors]) if keys else []
+        if not keys:
+            return []
+        # An error goes whole: how its ones fall among the blocks is secret. One key is sent once.
+        shared = all(key == keys[0] for key in keys)
+        sums = self.driver.dot(keys[0] if shared else keys, [vector[:-1] for vector in vectors])
         return [total ^ vector[-1] for total, vector in zip(sums, vectors)]
 
     def _encode(self, keys: list[Blocks], us: list[Blocks], errors: list[Blocks]) -> list[Blocks]:

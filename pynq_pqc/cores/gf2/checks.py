@@ -11,10 +11,14 @@ from ...accelerator import Accelerator
 from ...protocol import Transfer, Words
 from ...reference import gf2 as reference
 from ...registry import Parameters
-from .commands import Op, Request
+from .commands import Op, Request, position_words
 from .driver import LedaMultiplier
 from .formats import Operands
-from .spec import row_bits
+from .geometry import MIN_ROWS, Geometry, list_terms
+from .scrubbing import scrub, scrub_within
+from .spec import row_bits, toom_ways
+
+__all__ = ["sample", "scrub", "scrub_within", "selftest"]
 
 
 def selftest(accelerator: Accelerator) -> Iterator[str]:
@@ -28,7 +32,12 @@ def selftest(accelerator: Accelerator) -> Iterator[str]:
     def operands(p: int, count: int) -> list[int]:
         return [rng.getrandbits(p) for _ in range(count)]
 
-    for p in sorted({min(p, limit) for p in (2, 63, 64, 65, row, row + 1, strip + 37)}):
+    sizes = [2, 63, 64, 65, row, row + 1, strip + 37]
+    if toom_ways(parameters) > 1:
+        geometry = Geometry(parameters)
+        ends = (geometry.largest_p(rows) for rows in (MIN_ROWS, geometry.strip, 2 * geometry.strip))
+        sizes += [end + past for end in ends for past in (0, 1) if end > 1]
+    for p in sorted({min(p, limit) for p in sizes}):
         edges = [0, 1, (1 << p) - 1, 1 << (p - 1)]
         ring(p).multiply([*edges, *operands(p, 3)], [*edges[::-1], *operands(p, 3)])
         ring(p).multiply(edges[2], [*edges[2:], *operands(p, 2)])
@@ -38,6 +47,15 @@ def selftest(accelerator: Accelerator) -> Iterator[str]:
     p = min(limit, 2 * strip - 5)
     ring(p).dot([operands(p, 3), operands(p, 1)], [operands(p, 3), operands(p, 1)])
     yield "dot"
+    if terms := min(list_terms(parameters, p), 5):
+        ring(p).dot(operands(p, terms), [operands(p, terms) for _ in range(3)])
+        yield "dot with a list that stays on chip"
+    if parameters["sparse"]:
+        # Neighbours share a beat of the bitmap, and an odd number leaves half a word empty.
+        lists = [range(min(p, 9)), [p - 1], [], rng.sample(range(p), min(p, 70))]
+        ring(p).multiply_sparse(operands(p, len(lists)), lists)
+        ring(p).multiply_sparse(rng.getrandbits(p), lists)
+        yield "sparse operands"
     if limit >= 11:
         ring(11).inverse(0b1011)
         yield "inverse"
@@ -50,41 +68,32 @@ def sample(
     reach = 2 * row_bits(parameters) * parameters["strip_words"]
     for _ in range(shape.randint(1, 2)):
         p = shape.randint(2, min(parameters["max_p"], shape.choice((200, reach))))
-        op, count = shape.choice((Op.MULTIPLY, Op.MULTIPLY_LOADED, Op.DOT)), shape.randint(1, 3)
+        ops, count = [Op.MULTIPLY, Op.MULTIPLY_LOADED, Op.DOT], shape.randint(1, 3)
+        ops += [Op.DOT_LOADED] * (count <= list_terms(parameters, p))
+        ops += [Op.SPARSE, Op.SPARSE_LOADED] * parameters["sparse"]
+        op, weight = shape.choice(ops), shape.randint(0, min(p, 20))
         a, b = ([values.getrandbits(p) for _ in range(count)] for _ in "ab")
-        request = Request(parameters, p, 2, 2 * count)
-        if op == Op.MULTIPLY_LOADED:
+        request = Request(parameters, p, 1 + count, 2 * count, None, count * position_words(weight))
+        if op in (Op.MULTIPLY_LOADED, Op.SPARSE_LOADED):
             a = a[:1] * count
             request.add(Op.LOAD)[:] = _rows(a[:1], p)
-            request.add(op, count)[:] = _rows(b, p)
-        else:
+        elif op == Op.DOT_LOADED:
+            request.add(Op.LOAD_LIST, count)[:] = _rows(a, p)
+        if op in (Op.SPARSE, Op.SPARSE_LOADED):
+            lists = [values.sample(range(p), weight) for _ in range(count)]
+            b = [sum(1 << i for i in positions) for positions in lists]
+            rows, halves = request.add_sparse(op, count, weight)
+            rows[:], halves[:] = _rows(a, p)[:, : rows.shape[1]], lists
+        elif op in (Op.MULTIPLY, Op.DOT):
             request.add(op, count)[:] = np.stack([_rows(a, p), _rows(b, p)], axis=1)
+        else:
+            request.add(op, count)[:] = _rows(b, p)
         products = [reference.multiply_ints(x, y, p) for x, y in zip(a, b)]
-        expected.append(_rows([reference.add(products)] if op == Op.DOT else products, p).ravel())
+        summed = op in (Op.DOT, Op.DOT_LOADED)
+        expected.append(_rows([reference.add(products)] if summed else products, p).ravel())
         transfers.append(request.transfer())
     words, reply = np.concatenate([each.words for each in transfers]), np.concatenate(expected)
     return Transfer(words, len(reply), sum(each.max_cycles for each in transfers)), reply
-
-
-def scrub(parameters: Parameters) -> list[Transfer]:
-    """Two products of zeros at the largest p overwrite both banks of every memory."""
-    request = Request(parameters, parameters["max_p"], 1, 4)
-    request.add(Op.MULTIPLY, 2)[:] = 0
-    return [request.transfer()]
-
-
-def scrub_within(parameters: Parameters, max_words: int) -> list[Transfer]:
-    """Send each shape of request at the largest p that fits, as each starts in the first bank."""
-    transfers = []
-    for shared, count in ((False, 1), (True, 2), (False, 2)):
-        operands = 1 + count if shared else 2 * count
-        p = min(parameters["max_p"], 64 * ((max_words - 2) // operands))
-        request = Request(parameters, p, 2, operands)
-        if shared:
-            request.add(Op.LOAD)[:] = 0
-        request.add(Op.MULTIPLY_LOADED if shared else Op.MULTIPLY, count)[:] = 0
-        transfers.append(request.transfer())
-    return transfers
 
 
 def _rows(polynomials: list[int], p: int) -> Words:

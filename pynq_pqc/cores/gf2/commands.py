@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from enum import IntEnum
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...buffers import BufferPair
 from ...protocol import Transfer, Words, header
 from ...registry import CORE_IDS, Parameters
-from .timing import compute_cycles, words_of
+from .timing import job_cycles, words_of
+
+# Fills the half of a word that holds no position.
+NO_POSITION = 0xFFFF_FFFF
 
 
 class Op(IntEnum):
@@ -17,6 +23,15 @@ class Op(IntEnum):
     LOAD = 2
     MULTIPLY_LOADED = 3
     DOT = 4
+    LOAD_LIST = 5
+    DOT_LOADED = 6
+    SPARSE = 7
+    SPARSE_LOADED = 8
+
+
+def position_words(weight: int) -> int:
+    """The words of a list of positions. An empty list has one too."""
+    return max(1, (weight + 1) // 2)
 
 
 class Request:
@@ -29,10 +44,11 @@ class Request:
         commands: int,
         operands: int,
         buffers: BufferPair | None = None,
+        position_words: int = 0,
     ) -> None:
         self._parameters, self._p, self._n = parameters, p, words_of(p)
-        self._words = (buffers or BufferPair()).next(commands + operands * self._n)
-        self._used = self._products = self._results = 0
+        self._words = (buffers or BufferPair()).next(commands + operands * self._n + position_words)
+        self._used = self._jobs = self._results = 0
 
     def add(self, op: Op, count: int = 1) -> Words:
         """Append a command with ``count`` operands or pairs; return its payload, to be filled."""
@@ -40,12 +56,24 @@ class Request:
         start = self._used + 1
         self._used = start + count * self._n * (len(shape) - 1)
         self._words[start - 1] = header(CORE_IDS["gf2"], op, self._p, self._used - start)
-        if op != Op.LOAD:
-            self._products += count
-            self._results += 1 if op == Op.DOT else count
+        self._jobs += count
+        if op not in (Op.LOAD, Op.LOAD_LIST):
+            self._results += 1 if op in (Op.DOT, Op.DOT_LOADED) else count
         return self._words[start : self._used].reshape(shape)
 
+    def add_sparse(self, op: Op, count: int, weight: int) -> tuple[Words, NDArray[np.uint32]]:
+        """Append ``count`` sparse commands; return their operands and positions, to be filled."""
+        dense = self._n if op == Op.SPARSE else 0
+        length = dense + position_words(weight)
+        start, self._used = self._used, self._used + count * (1 + length)
+        commands = self._words[start : self._used].reshape(count, 1 + length)
+        commands[:, 0] = header(CORE_IDS["gf2"], op, self._p, length)
+        halves = commands.view(np.uint32)[:, 2 * (1 + dense) :]
+        halves[:, weight:] = NO_POSITION
+        self._jobs += count
+        self._results += count
+        return commands[:, 1 : 1 + dense], halves[:, :weight]
+
     def transfer(self) -> Transfer:
-        each = compute_cycles(self._parameters, self._p) + self._n + 200
-        bound = 2 * (self._used + self._products * each)
+        bound = 3 * self._used + 2 * self._jobs * job_cycles(self._parameters, self._p)
         return Transfer(self._words[: self._used], self._results * self._n, bound)

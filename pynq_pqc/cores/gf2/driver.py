@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,16 @@ from numpy.typing import NDArray
 from ...buffers import BufferPair
 from ...device_batch import DeviceBatch, one_command
 from ...driver import Driver, OverlayLike
-from ...operands import batch_length, length_of, shaped
+from ...operands import ITEM_BYTES, batch_length, check_count, length_of, shaped
 from ...packing import bits_to_words, words_to_bits
 from ...protocol import Transfer, Words, header
 from ...reference import gf2 as reference
 from ...registry import CORE_IDS, Parameters
 from . import inversion
-from .commands import Op, Request
+from .commands import Op, Request, position_words
 from .formats import BinaryPolynomials, Form, Operands, is_batch, to_ints
-from .positions import Bits, Positions, read_bits, read_positions
+from .geometry import list_terms
+from .positions import Bits, Positions, expand, read_bits, read_positions
 from .presets import ring_size
 from .timing import compute_cycles, words_of
 
@@ -67,10 +69,30 @@ class LedaMultiplier(Driver):
             length = batch_length(a=left.length, b=right.length)
             return shaped(length, self._multiply(left, right, left.form))
 
+    def multiply_sparse(
+        self, a: BinaryPolynomials, indices: Positions | Sequence[Positions]
+    ) -> Any:
+        """Return a times the sum of x^i over distinct positions i in [0, p).
+
+        Either argument may be a batch. A core built with ``sparse`` gets only the positions, and
+        takes a time that depends on p and their number alone. Any other gets the whole polynomial.
+        """
+        with self.measure():
+            dense = Operands("a", a, self.p)
+            lists, batched = read_positions("indices", indices, self.p)
+            length = batch_length(a=dense.length, indices=batched)
+            longest = position_words(max(map(len, lists), default=0))
+            if self.parameters["sparse"] and self._n + longest + 2 <= self.accelerator.max_words:
+                return shaped(length, self._multiply_sparse(dense, lists, batched is not None))
+            rows = expand(lists, self.p)
+            sparse = Operands("indices", rows[0] if batched is None else rows, self.p)
+            return shaped(length, self._multiply(dense, sparse, dense.form))
+
     def dot(self, a_list: Vectors, b_list: Vectors) -> Any:
         """Return the sum of a_list[i] * b_list[i], which is added up on chip.
 
-        Either list may be a batch of lists, or a 3-D array, for a batch of sums.
+        Either list may be a batch of lists, or a 3-D array, for a batch of sums. A list that they
+        share is sent once a transfer, if it fits the core's ``list_words``.
         """
         with self.measure():
             left, left_length = self._vectors("a_list", a_list)
@@ -85,7 +107,14 @@ class LedaMultiplier(Driver):
                 batch_length(a_list=x.length, b_list=y.length)
             form = left[0].form if left else Operands("a_list", [], self.p).form
             results = form.results(count, self.p)
-            results[:] = form.convert(self._dots(sums), self.p)
+            if (left_length is None) == (right_length is None):
+                rows = self._dots(sums)
+            else:
+                rows = self._shared_dots(sums if left_length is None else [s[::-1] for s in sums])
+            if self.verify:
+                expected = (reference.add(self._reference(a.words(), b.words())) for a, b in sums)
+                self._compare("dot", to_ints(rows), expected)
+            results[:] = form.convert(rows, self.p)
             return shaped(length, results)
 
     def inverse(self, a: BinaryPolynomials) -> Any:
@@ -125,12 +154,7 @@ class LedaMultiplier(Driver):
     def from_indices(self, indices: Positions | Sequence[Positions]) -> Any:
         """Return, as an ``int``, the sum of x^i over distinct positions i in [0, p)."""
         lists, length = read_positions("indices", indices, self.p)
-        results = []
-        for positions in lists:
-            bits = np.zeros((1, self.p), dtype=np.uint8)
-            bits[0, positions] = 1
-            results += to_ints(bits_to_words(bits))
-        return shaped(length, results)
+        return shaped(length, to_ints(expand(lists, self.p)))
 
     def to_indices(self, a: BinaryPolynomials) -> Any:
         """Return the positions of a polynomial's ones, in rising order."""
@@ -145,8 +169,8 @@ class LedaMultiplier(Driver):
         limit = parameters["max_p"]
         return f"p = {self.p} is past max_p, its limit of {limit}" if self.p > limit else None
 
-    def _request(self, commands: int, operands: int) -> Request:
-        return Request(self.parameters, self.p, commands, operands, self._buffers)
+    def _request(self, commands: int, operands: int, positions: int = 0) -> Request:
+        return Request(self.parameters, self.p, commands, operands, self._buffers, positions)
 
     def _reference(self, a: Words, b: Words) -> list[int]:
         pairs = zip(*map(to_ints, np.broadcast_arrays(a, b)))
@@ -195,6 +219,39 @@ class LedaMultiplier(Driver):
         self._stream(map(pack, self._chunks(count, words_each, self._n)), receive)
         return results
 
+    def _multiply_sparse(self, a: Operands, lists: list[NDArray[np.int64]], batched: bool) -> Any:
+        shared = batched and a.length is None
+        if not batched and a.length is not None:
+            lists = lists * a.length
+        results = a.form.results(len(lists), self.p)
+        sizes = [position_words(len(positions)) for positions in lists]
+
+        def pack(part: slice) -> Transfer:
+            size = part.stop - part.start
+            request = self._request(size + shared, 1 if shared else size, sum(sizes[part]))
+            if shared:
+                request.add(Op.LOAD)[:] = a.words()
+            start = part.start
+            for weight, same in groupby(lists[part], len):
+                run = list(same)
+                op = Op.SPARSE_LOADED if shared else Op.SPARSE
+                rows, positions = request.add_sparse(op, len(run), weight)
+                positions[:] = run
+                if not shared:
+                    rows[:] = a.words(slice(start, start + len(run)))
+                start += len(run)
+            return request.transfer()
+
+        def receive(part: slice, rows: Words) -> None:
+            if self.verify:
+                expected = self._reference(a.words(part), expand(lists[part], self.p))
+                self._compare("multiply_sparse", to_ints(rows), expected, part.start)
+            results[part] = a.form.convert(rows, self.p)
+
+        words_each = 1 + self._n + max(sizes, default=0)
+        self._stream(map(pack, self._chunks(len(lists), words_each, self._n)), receive)
+        return results
+
     def _vectors(self, name: str, value: Any) -> tuple[list[Operands], int | None]:
         """Return an argument of ``dot`` as lists of polynomials, and their number if a batch."""
         if not is_batch(value):
@@ -202,7 +259,28 @@ class LedaMultiplier(Driver):
         stacked = isinstance(value, np.ndarray) and value.ndim == 3
         if not (stacked or (length_of(value) and all(map(is_batch, value)))):
             return [Operands(name, value, self.p)], None
+        check_count(name, length_of(value), ITEM_BYTES + self.p // 8)
         return [Operands(f"{name}[{i}]", each, self.p) for i, each in enumerate(value)], len(value)
+
+    def _shared_dots(self, sums: list[tuple[Operands, Operands]]) -> Words:
+        """``_dots`` of sums that all have the same first list, which stays on chip if it fits."""
+        terms = (sums[0][0].length or 0) if sums else 0
+        words = terms * self._n
+        fits = 0 < terms <= list_terms(self.parameters, self.p)
+        if not fits or 2 * words + 32 > self.accelerator.max_words:
+            return self._dots(sums)
+        results = np.empty((len(sums), self._n), dtype=np.uint64)
+
+        def pack(part: slice) -> Transfer:
+            commands = 1 + part.stop - part.start
+            request = self._request(commands, commands * terms)
+            request.add(Op.LOAD_LIST, terms)[:] = sums[0][0].words()
+            for _, b in sums[part]:
+                request.add(Op.DOT_LOADED, terms)[:] = b.words()
+            return request.transfer()
+
+        self._stream(map(pack, self._chunks(len(sums), words + 1, words)), results.__setitem__)
+        return results
 
     def _dots(self, sums: list[tuple[Operands, Operands]]) -> Words:
         results = np.zeros((len(sums), self._n), dtype=np.uint64)
@@ -220,9 +298,6 @@ class LedaMultiplier(Driver):
             chunks = (live[part] for part in self._chunks(len(live), 2 * self._n * terms + 1))
             rounds = self._dot_transfers(sums, chunks, slice(start, start + step), terms, results)
             self._stream(rounds, receive)
-        if self.verify:
-            expected = (reference.add(self._reference(a.words(), b.words())) for a, b in sums)
-            self._compare("dot", to_ints(results), expected)
         return results
 
     def _dot_transfers(

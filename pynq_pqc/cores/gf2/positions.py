@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ...algebra import as_residue, ring_of
 from ...operands import BYTE_TYPES, as_int, check_count, is_sequence, length_of, unmasked
-from ...packing import Octets
+from ...packing import Octets, word_count
+from ...protocol import Words
 
 Positions = Iterable[SupportsIndex]
 Bits = Sequence[Any] | NDArray[Any]
@@ -62,6 +63,8 @@ def read_positions(name: str, value: Any, p: int) -> tuple[list[NDArray[np.int64
     if not _is_nested(value):
         return [as_positions(name, value, p)], None
     check_count(name, length_of(value))
+    if _is_clean_table(value, p):
+        return list(value.astype(np.int64)), len(value)
     return [as_positions(f"{name}[{i}]", each, p) for i, each in enumerate(value)], len(value)
 
 
@@ -104,6 +107,25 @@ def check_binary(name: str, value: object) -> None:
 
 def _bit(name: str, value: Any) -> int:
     return int(value) if isinstance(value, (bool, np.bool_)) else as_residue(name, value, 2)
+
+
+def _is_clean_table(value: object, p: int) -> bool:
+    """Check a 2-D array of positions all at once. A fault is left to be named row by row."""
+    if type(value) is not np.ndarray or value.ndim != 2 or value.dtype.kind not in "iu":
+        return False
+    if not 0 < value.shape[1] <= p:
+        return False
+    rising = np.sort(value)
+    in_range = not len(value) or (int(rising.min()) >= 0 and int(rising.max()) < p)
+    return in_range and bool((rising[:, 1:] != rising[:, :-1]).all())
+
+
+def expand(lists: Sequence[NDArray[np.int64]], p: int) -> Words:
+    """Return checked lists of positions as rows of words."""
+    rows = np.zeros((len(lists), word_count(p)), dtype=np.uint64)
+    for row, positions in zip(rows, lists):
+        np.bitwise_or.at(row, positions >> 6, np.uint64(1) << (positions & 63).astype(np.uint64))
+    return rows
 
 
 def _is_collection(value: object) -> bool:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ...registry import Choice, CoreSpec, Integer, Parameters
+from ...registry import Choice, CoreSpec, Flag, Integer, Parameters
 
 MAX_LEVELS = 10
 MAX_STRIP_BITS = 512
+TOOM_WAYS = (1, 4, 8)
+BEAT_BITS = (32, 64, 128)
+MAX_TOOM_ROW_BITS = 2048
 _KIND = Choice("level", "parallel", ("parallel", "serial"))
 
 
@@ -35,35 +38,66 @@ class Levels:
         return tuple(_KIND.decode(word >> i & 1) for i in range(word.bit_length() - 1))
 
 
+def toom_ways(parameters: Parameters) -> int:
+    """The pieces into which Toom-Cook cuts an operand; 1 for the plain Karatsuba engine."""
+    return int(parameters.get("toom_ways", 1))
+
+
 def row_bits(parameters: Parameters) -> int:
-    """The width of the core's memories: the bits of an operand that it reads in a cycle."""
-    return int(parameters["word_bits"] << len(parameters["levels"]))
+    """The coefficients of an operand that the core reads in a cycle."""
+    return int(toom_ways(parameters) * parameters["word_bits"] << len(parameters["levels"]))
 
 
 def _check(parameters: Parameters) -> None:
-    bits = row_bits(parameters)
-    if bits % 64 or not 128 <= bits <= 1024:
+    for name, options in (("toom_ways", TOOM_WAYS), ("beat_bits", BEAT_BITS)):
+        if parameters[name] not in options:
+            raise ValueError(f"{name} must be one of {options}, got {parameters[name]}")
+    bits, ways, beat = row_bits(parameters), parameters["toom_ways"], parameters["beat_bits"]
+    product = f"{parameters['word_bits']} * 2^{len(parameters['levels'])} = {bits}"
+    if ways == 1:
+        if bits % 64 or not 128 <= bits <= 1024:
+            raise ValueError(
+                "word_bits * 2^(number of levels) must be a multiple of 64 from 128 to 1024, "
+                f"got {product}"
+            )
+        for each in _TOOM_ONLY:
+            if parameters[each.name] != each.default:
+                raise ValueError(f"{each.name} needs toom_ways = 4 or 8")
+    elif bits % max(beat, 64) or bits > MAX_TOOM_ROW_BITS:
         raise ValueError(
-            "word_bits * 2^(number of levels) must be a multiple of 64 from 128 to 1024, "
-            f"got {parameters['word_bits']} * 2^{len(parameters['levels'])} = {bits}"
+            f"toom_ways * word_bits * 2^(number of levels) must be a multiple of 64 and of "
+            f"beat_bits = {beat}, up to {MAX_TOOM_ROW_BITS}, got {ways} * {product}"
         )
     if (strip := parameters["word_bits"] * parameters["strip_words"]) > MAX_STRIP_BITS:
         raise ValueError(f"word_bits * strip_words must be at most {MAX_STRIP_BITS}, got {strip}")
 
 
+_COMMON = ("ram", "delay", "stream_check", "fifo")
 _MODULES = (
-    *("pkg", "tag_stage", "split", "comba", "join"),
-    *("loader", "operands", "scheduler", "accumulator", "fold", "core"),
+    *("pkg", "tag_stage", "parts", "split", "comba", "join", "decoder"),
+    *("loader", "operands", "scheduler", "accumulator", "fold", "karatsuba"),
+    *("expander", "intake", "evaluate", "gather", "passes", "array", "collector"),
+    *("shift", "divide", "interpolate", "reducer", "reply", "toom", "core"),
+)
+_TOOM_ONLY = (
+    Integer("beat_bits", 64, min(BEAT_BITS), max(BEAT_BITS)),
+    Integer("list_words", 0, 0, 1 << 16),
+    Flag("sparse", False),
 )
 
 SPEC = CoreSpec(
     module="gf2_core",
-    sources=("common/pqc_ram.sv", *(f"gf2/gf2_{name}.sv" for name in _MODULES)),
+    sources=(
+        *(f"common/pqc_{name}.sv" for name in _COMMON),
+        *(f"gf2/gf2_{name}.sv" for name in _MODULES),
+    ),
     parameters=(
         Integer("max_p", 40973, 2, 1 << 20),
         Levels("levels", ("parallel",)),
         Integer("word_bits", 64, 1, 256),
         Integer("strip_words", 1, 1, 128),
+        Integer("toom_ways", 1, 1, max(TOOM_WAYS)),
+        *_TOOM_ONLY,
     ),
     check=_check,
     # Verilator's time goes with the bit products of one Comba unit, however many units there are.

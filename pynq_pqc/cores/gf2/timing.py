@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ...packing import word_count
 from ...registry import Parameters
-from .spec import row_bits
+from .geometry import MIN_ROWS, Geometry
+from .spec import row_bits, toom_ways
 
-MIN_ROWS = 3
+__all__ = ["MIN_ROWS", "compute_cycles", "job_cycles", "words_of"]
 
 
 def words_of(p: int) -> int:
@@ -16,6 +17,21 @@ def words_of(p: int) -> int:
 
 def compute_cycles(parameters: Parameters, p: int) -> int:
     """The cycles for which one product keeps the Comba units busy."""
-    rows, strip = -(-p // row_bits(parameters)), parameters["strip_words"]
-    passes = -(-rows // strip) * 3 ** parameters["levels"].count("serial")
-    return int(passes * (max(rows, MIN_ROWS) + strip))
+    strip, parts = parameters["strip_words"], 3 ** parameters["levels"].count("serial")
+    if toom_ways(parameters) == 1:
+        rows = -(-p // row_bits(parameters))
+        return int(parts * -(-rows // strip) * (max(rows, MIN_ROWS) + strip))
+    rows = Geometry(parameters).rows(p)
+    # A short last strip still waits for the tail of the whole one before it.
+    wait = -rows % strip if rows > strip else 0
+    return int(parts * (-(-rows // strip) + 1) * rows + wait)
+
+
+def job_cycles(parameters: Parameters, p: int) -> int:
+    """An upper bound on the cycles of one product, beyond one for each word sent."""
+    cycles = compute_cycles(parameters, p) + words_of(p) + 200
+    if toom_ways(parameters) == 1:
+        return cycles
+    geometry = Geometry(parameters)
+    # Beats clear the bitmap, carry both operands in, and carry the double-length product out.
+    return int(cycles + 5 * geometry.rows(p) * geometry.row_beats + parameters["strip_words"])

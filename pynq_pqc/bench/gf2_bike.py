@@ -1,0 +1,62 @@
+"""The GF(2) benchmark's figures for BIKE and HQC: BIKE's own kernel, and sparse operands."""
+
+from __future__ import annotations
+
+import random
+from typing import Any
+
+from ..cores.gf2.driver import LedaMultiplier
+from ..errors import VerificationError
+from ..reference import gf2 as reference
+from .common import BATCH
+
+# The ones in a block of each scheme's secret key.
+WEIGHTS = {"bike_1": 71, "bike_3": 103, "bike_5": 137, "hqc_1": 66, "hqc_3": 100, "hqc_5": 131}
+# Microseconds for a product with its reduction. The kernel is built for these sizes alone.
+KERNEL_US = {"bike_1": 2.0, "bike_3": 7.5, "bike_5": 17.5}
+
+COLUMNS = {
+    "preset": "Preset",
+    "p": "p",
+    "latency": "Latency, cycles",
+    "batched": "Batched, cycles",
+    "us": "Batched, us",
+    "kernel_us": "BIKE's kernel, us",
+    "kernel_gain": "x kernel",
+    "weight": "Positions",
+    "sparse": "Sparse, cycles",
+    "sparse_us": "Sparse, us",
+    "sparse_gain": "x kernel",
+}
+NOTES = [
+    "BIKE's kernel is gf2x_mod_mul of awslabs/bike-kem f150a1c, with VPCLMULQDQ and the reduction, "
+    "built by gcc 12 with -O3 -march=native. Its times were taken in a separate run, as the best "
+    "of several rounds on one core of an AMD EPYC; such times vary up to twofold between runs.",
+    "Sparse is multiply_sparse in a batch, each product with a fresh dense operand and fresh "
+    "positions. BIKE's kernel takes the same time for a sparse operand as for a dense one.",
+]
+
+
+def presets(quick: bool) -> list[str]:
+    return list(WEIGHTS)[: 1 if quick else None]
+
+
+def cells(ring: LedaMultiplier, preset: str, us: float, rng: random.Random) -> dict[str, Any]:
+    """Time and check sparse products, and set them and the dense time ``us`` beside the kernel."""
+    a = [rng.getrandbits(ring.p) for _ in range(BATCH)]
+    lists = [rng.sample(range(ring.p), WEIGHTS[preset]) for _ in a]
+    with ring.measure() as run:
+        products = ring.multiply_sparse(a, lists)
+    b = (sum(1 << i for i in positions) for positions in lists)
+    if products != [reference.multiply_ints(x, y, ring.p) for x, y in zip(a, b)]:
+        raise VerificationError(f"{ring!r} gave a wrong sparse product")
+    sparse_us = 1e6 * run.seconds / BATCH
+    row = {
+        "preset": preset,
+        "weight": WEIGHTS[preset],
+        "sparse": round(run.cycles / BATCH),
+        "sparse_us": sparse_us,
+    }
+    if kernel := KERNEL_US.get(preset):
+        row.update(kernel_us=kernel, kernel_gain=kernel / us, sparse_gain=kernel / sparse_us)
+    return row

@@ -1,0 +1,88 @@
+"""Transfers of zeros that overwrite every operand and result in the GF(2) core's memories.
+
+Each transfer starts at the bottom of every memory, so a memory's top is only reached by a long one.
+"""
+
+from __future__ import annotations
+
+from ...protocol import MAX_FIELD, TRAILER_WORDS, Transfer
+from ...registry import Parameters
+from .commands import NO_POSITION, Op, Request
+from .geometry import QUEUE_DEPTH, Geometry, list_terms
+from .spec import toom_ways
+from .timing import words_of
+
+
+def scrub(parameters: Parameters) -> list[Transfer]:
+    """Without Toom-Cook, two products at the largest p overwrite both banks of every memory."""
+    if toom_ways(parameters) == 1:
+        return [_dense(parameters, parameters["max_p"], Op.MULTIPLY, 2)]
+    return _toom(parameters, MAX_FIELD)
+
+
+def scrub_within(parameters: Parameters, max_words: int) -> list[Transfer]:
+    """Send each shape of request at the largest p that fits in ``max_words``."""
+    if toom_ways(parameters) > 1:
+        return _toom(parameters, max_words)
+    shapes = ((Op.MULTIPLY, 1, 2), (Op.MULTIPLY_LOADED, 2, 3), (Op.MULTIPLY, 2, 4))
+    return [
+        _dense(parameters, _largest(parameters, max_words - 2, operands), op, count)
+        for op, count, operands in shapes
+    ]
+
+
+def _toom(parameters: Parameters, max_words: int) -> list[Transfer]:
+    geometry, sparse = Geometry(parameters), parameters["sparse"]
+
+    def products(count: int, p: int) -> Transfer:
+        """Products at the largest size up to ``p`` that fits. Sparse ones take half the words."""
+        if sparse:
+            p = min(p, _largest(parameters, max_words - 2 * count, count))
+            return _sparse(parameters, p, count)
+        p = min(p, _largest(parameters, max_words - 1, 2 * count))
+        return _dense(parameters, p, Op.MULTIPLY, count)
+
+    # Products of one word go furthest round the rings and queues for the words that they take.
+    one_word = min(parameters["max_p"], 64)
+    laps = -(-max(geometry.b_rows, geometry.queue_rows // 2) // geometry.rows(one_word))
+    if geometry.beat_bits == 128:
+        laps = max(laps, QUEUE_DEPTH)
+    transfers = [
+        _dense(parameters, one_word, Op.MULTIPLY_LOADED, min(laps, max_words - 1 - TRAILER_WORDS)),
+        products(1, parameters["max_p"]),
+        products(2, geometry.largest_p(geometry.half_rows)),
+    ]
+    if parameters["list_words"]:
+
+        def terms(p: int) -> int:
+            return min(list_terms(parameters, p), (max_words - 1) // words_of(p))
+
+        # The first size with each number of rows has the most operands in a list.
+        firsts = {max(2, geometry.largest_p(rows) + 1) for rows in range(geometry.max_rows)}
+        sizes = sorted(p for p in firsts if p <= parameters["max_p"])
+        p = max(sizes, key=lambda p: terms(p) * geometry.rows(p))
+        if terms(p):
+            transfers.append(_dense(parameters, p, Op.LOAD_LIST, terms(p)))
+    if sparse:
+        transfers.append(_sparse(parameters, 2, 1, 2 * min(QUEUE_DEPTH, max_words - 2)))
+    return transfers
+
+
+def _largest(parameters: Parameters, words: int, operands: int) -> int:
+    """The largest p at which this many operands fit in ``words``."""
+    return int(min(parameters["max_p"], 64 * (words // operands)))
+
+
+def _dense(parameters: Parameters, p: int, op: Op, count: int) -> Transfer:
+    request = Request(parameters, p, 2, 2 * count)
+    if op == Op.MULTIPLY_LOADED:
+        request.add(Op.LOAD)[:] = 0
+    request.add(op, count)[:] = 0
+    return request.transfer()
+
+
+def _sparse(parameters: Parameters, p: int, count: int, weight: int = 2) -> Transfer:
+    request = Request(parameters, p, count, count, None, count * weight // 2)
+    rows, halves = request.add_sparse(Op.SPARSE, count, weight)
+    rows[:], halves[:] = 0, NO_POSITION
+    return request.transfer()
