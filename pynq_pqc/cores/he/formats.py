@@ -132,6 +132,8 @@ def residues(array: NDArray[Any], q: int, words: int) -> Words:
     if array.dtype == object or (array.dtype.kind == "i" and q > _WORD):
         values = [each % q for each in array.reshape(-1).tolist()]
         return to_words(values, words).reshape(*array.shape, words)
+    if words == 1:
+        return _reduce(array, q)[..., None]
     reduced = np.zeros((*array.shape, words), dtype=np.uint64)
     reduced[..., 0] = _reduce(array, q)
     return reduced
@@ -147,6 +149,9 @@ def as_array(products: Words, q: int) -> NDArray[Any]:
 
 def _reduce(array: NDArray[Any], q: int) -> Words:
     """NumPy turns mixed signs into floats, so each operation keeps to one dtype."""
+    # Most operands are residues already, and a Zynq's CPU has no divide instruction.
+    if array.size and int(array.max()) < q and (array.dtype.kind != "i" or array.min() >= 0):
+        return array.astype(np.uint64, copy=False)
     if array.dtype.kind != "i":
         unsigned = array.astype(np.uint64)
         return unsigned % np.uint64(q) if q < _WORD else unsigned
