@@ -85,8 +85,8 @@ class HostHQC:
 
     def _multiply(self, dense: Words, positions: Positions) -> Words:
         """An operand of one row is shared, and the core then loads it once."""
-        a, b = dense, sampling.dense(self.level, positions)
-        product = self._ring.multiply(a[0] if len(a) == 1 else a, b[0] if len(b) == 1 else b)
+        a, indices = (each[0] if len(each) == 1 else each for each in (dense, positions))
+        product = self._ring.multiply_sparse(a, indices)
         return np.atleast_2d(product)
 
 
