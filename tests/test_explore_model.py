@@ -49,7 +49,7 @@ def test_the_model_is_close_to_the_yosys_estimate(point):
     assert point.area.mhz >= CLOCK_MHZ
 
 
-@pytest.mark.parametrize("engine", [resources], ids=["karatsuba"])
+@pytest.mark.parametrize("engine", [resources, toom_resources], ids=["karatsuba", "toom"])
 def test_the_coefficients_come_from_the_fitted_settings_alone(engine):
     weights, flip_flops = validation.fit(toom=engine is toom_resources)
     assert weights == pytest.approx(engine.LUT_WEIGHTS, abs=0.011)

@@ -27,7 +27,8 @@ NARROW = {
     "sparse": True,
 }
 SETTINGS = [
-    {"toom_ways": 4, "levels": [S, S], "word_bits": 4, "strip_words": 2, "beat_bits": 64},
+    # At the smallest sizes a whole pass is shorter than this strip.
+    {"toom_ways": 4, "levels": [S, S], "word_bits": 4, "strip_words": 10, "beat_bits": 64},
     *(
         pytest.param(setting, marks=pytest.mark.slow)
         for setting in (
@@ -237,8 +238,8 @@ def pair(low, high=NO_POSITION):
 def test_the_core_refuses_a_bad_command(toom, commands, status):
     reply = send(toom, *commands)
     assert (reply.status, reply.index, len(reply.data)) == (status, len(commands) - 1, 0)
-    # On the wire a repeated position cancels.
-    assert send(toom, (Op.SPARSE, 9, [1, pair(2, 2), pair(8)])).data.tolist() == [256]
+    # On the wire a repeated position cancels, and a half with its top bit set is none.
+    assert send(toom, (Op.SPARSE, 9, [1, pair(2, 2), pair(8, 1 << 31)])).data.tolist() == [256]
 
 
 def test_the_core_and_the_driver_agree_on_the_longest_list(toom):
@@ -303,3 +304,10 @@ def test_a_scrub_reaches_every_queue_and_list(overlay, limit):
 def test_a_shipped_overlays_scrub_fits_a_14_bit_dma(name):
     transfers = upkeep.scrub("gf2", load_overlay(name).cores["gf2"], 2047)
     assert transfers and max(len(each.words) for each in transfers) <= 2047
+
+
+def test_a_batch_in_device_memory_meets_its_deadline_at_the_smallest_size(toom):
+    batch = LedaMultiplier(5, overlay=toom).allocate(3)
+    batch.a[:], batch.b[:] = 0b10011, 0b10
+    batch.run()
+    assert batch.result.tolist() == [[0b111]] * 3

@@ -23,7 +23,7 @@ from .formats import BinaryPolynomials, Form, Operands, is_batch, to_ints
 from .geometry import list_terms
 from .positions import Bits, Positions, expand, read_bits, read_positions
 from .presets import ring_size
-from .timing import compute_cycles, words_of
+from .timing import job_cycles, words_of
 
 # A list of polynomials, or a batch of such lists.
 Vectors = Sequence[BinaryPolynomials] | NDArray[Any]
@@ -142,7 +142,7 @@ class LedaMultiplier(Driver):
             self._compare("allocate", to_ints(batch.result), self._reference(batch.a, batch.b))
 
         row, word = ("<u8", (self._n,)), header(CORE_IDS["gf2"], Op.MULTIPLY, self.p)
-        cycles = 2 * (compute_cycles(self.parameters, self.p) + 3 * self._n + 200)
+        cycles = 2 * (job_cycles(self.parameters, self.p) + 2 * self._n)
         layout = one_command(word, {"a": row, "b": row}, {"result": row}, cycles, verify)
         return DeviceBatch(self, layout, count)
 
