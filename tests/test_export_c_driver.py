@@ -124,9 +124,10 @@ def test_every_status_has_its_own_message(library):
     assert len({library.pqc_strerror(status) for status in range(BAD_KEY, 9)}) == 15
 
 
+@pytest.mark.parametrize("setting", ["gf2", "gf2_toom"])
 @pytest.mark.parametrize("p", [2, 63, 64, 65, 1024, 1200])
-def test_gf2_products(connect, p):
-    device, rng, count = connect("gf2"), random.Random(p), 20
+def test_gf2_products(connect, setting, p):
+    device, rng, count = connect(setting), random.Random(p), 20
     a, b = ([(1 << p) - 1, *(rng.getrandbits(p) for _ in range(count - 1))] for _ in "ab")
     products, result = [gf2.multiply_ints(x, y, p) for x, y in zip(a, b)], rows(b, p)
     assert device("gf2_multiply", p, rows(a, p), result, result, count) == 0

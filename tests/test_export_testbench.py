@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import CORES, ROOT, small
+from support import CORES, ROOT, VARIANTS, small
 
 from pynq_pqc import ToolError, export
 from pynq_pqc.cli import main
@@ -113,9 +113,10 @@ def test_the_testbench_under_both_simulators(exported):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("simulator", SIMULATORS)
-@pytest.mark.parametrize("core", CORES)
-def test_every_core_passes_and_can_fail(core, simulator, tmp_path):
-    write(small(core), tmp_path, "--testbench")
+@pytest.mark.parametrize("setting", [*CORES, *VARIANTS])
+def test_every_core_passes_and_can_fail(setting, simulator, tmp_path):
+    core = VARIANTS.get(setting, setting)
+    write(small(setting), tmp_path, "--testbench")
     assert len(passed(make_sim(tmp_path, simulator))) == 2 + SAMPLES
     first, _, _ = (tmp_path / "vectors.txt").read_text().partition(f"run {core}_sample_0")
     flip(lines := first.splitlines(), "expect", -2)

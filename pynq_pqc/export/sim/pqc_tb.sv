@@ -76,6 +76,7 @@ module pqc_tb;
       tick();
     end
     if (sent != request.size()) fail({name, ": the reply ended before the request"});
+    $fflush;
   endtask
 
   task automatic run_file(input string path);
