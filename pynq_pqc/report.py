@@ -54,12 +54,28 @@ class Highlight:
     speedup: float
 
 
+@dataclass(frozen=True)
+class Job:
+    """A whole job beside its fastest peer, in microseconds each: a row of the first table."""
+
+    name: str
+    overlay: str
+    us: float
+    peer: str
+    peer_us: float
+
+    @property
+    def speedup(self) -> float:
+        return self.peer_us / self.us
+
+
 @dataclass
 class Report:
     title: str
     tables: list[Table] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     highlights: list[Highlight] = field(default_factory=list)
+    jobs: list[Job] = field(default_factory=list)
 
     def text(self) -> str:
         notes = [textwrap.fill(note, 100) for note in self.notes]

@@ -12,13 +12,13 @@ from support import CORES, estimate_of, small
 import pynq_pqc
 from pynq_pqc import load_overlay, shipped_overlays
 from pynq_pqc.bench import BENCHMARK_OF, BENCHMARKS
-from pynq_pqc.bench.page import write_page
+from pynq_pqc.bench.page import update_page, write_page
 from pynq_pqc.cli import main
 from pynq_pqc.cli.selftest import DEFAULT_OVERLAYS
 from pynq_pqc.cores.gf2.presets import LEDACRYPT_SIZES
 from pynq_pqc.reference import gf2 as reference
 from pynq_pqc.reference.gf2x import Gf2x
-from pynq_pqc.report import Highlight, Report, Table
+from pynq_pqc.report import Highlight, Job, Report, Table
 from pynq_pqc.tools.locate import find_tool
 
 SMALL = str(small("gf2").path)
@@ -93,6 +93,14 @@ def test_a_given_gf2x_does_not_replace_the_installed_one(tmp_path):
 
 def test_bench_bundle(capsys):
     assert report(capsys, "bench", "bundle", "--quick")["tables"][0]["rows"][0]["ratio"] == 1
+
+
+def test_the_results_page_opens_with_the_whole_jobs(tmp_path):
+    report = Report("First", jobs=[Job("A product", "leda", 4.0, "A kernel", 2.0)])
+    update_page({"gf2": report}, "simulated", tmp_path)
+    text = update_page({"he": Report("Second")}, "simulated", tmp_path).read_text()
+    row = "| A product | leda | 4 | A kernel | 2 | 0.5 |"
+    assert text.index(row) < text.index("results-jobs.png") < text.index("## First")
 
 
 def test_the_results_page_shows_losses(tmp_path):

@@ -16,7 +16,7 @@ from ..overlay import Overlay
 from ..progress import say
 from ..reference.ecdsa import digest_number
 from ..reference.x25519 import CURVE25519
-from ..report import Cell, Highlight, Report, Table
+from ..report import Cell, Highlight, Job, Report, Table
 from ..schemes.curve import Curve
 from ..schemes.x25519 import KEY_BYTES, X25519
 from .common import Options, area_table, best_seconds, cpu_name
@@ -60,6 +60,8 @@ def run(options: Options) -> Report:
         if first and isinstance(speedup := row["speedup"], float):
             label = f"{row['call']}, batched, against OpenSSL"
             report.highlights.append(Highlight(overlays[0].name, "software", label, speedup))
+            us = float(row["batched_us"] or 0)
+            report.jobs.append(Job(str(row["call"]), overlays[0].name, us, "OpenSSL", us * speedup))
     return report
 
 

@@ -210,6 +210,8 @@ def _measure_presets(
     gain = geometric_mean(row["kernel_gain"] for row in rows if "kernel_gain" in row)
     label = "batched vs BIKE's VPCLMULQDQ kernel, timed apart"
     report.highlights.append(Highlight(name, "software", label, gain))
+    if name == "leda":
+        report.jobs += gf2_bike.jobs(name, rows)
 
 
 def _key(peer: str, figure: str) -> str:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..cores.gf2.driver import LedaMultiplier
 from ..errors import VerificationError
 from ..reference import gf2 as reference
+from ..report import Job
 from .common import BATCH
 
 # The ones in a block of each scheme's secret key.
@@ -60,3 +62,13 @@ def cells(ring: LedaMultiplier, preset: str, us: float, rng: random.Random) -> d
     if kernel := KERNEL_US.get(preset):
         row.update(kernel_us=kernel, kernel_gain=kernel / us, sparse_gain=kernel / sparse_us)
     return row
+
+
+def jobs(overlay: str, rows: Sequence[dict[str, Any]]) -> Iterator[Job]:
+    """Each size that the kernel has, and the first with a sparse operand too."""
+    for row in (each for each in rows if "kernel_us" in each):
+        name, peer = f"GF(2) product, p = {row['p']}", "BIKE's VPCLMULQDQ kernel, timed apart"
+        yield Job(name, overlay, row["us"], peer, row["kernel_us"])
+        if row is rows[0]:
+            name += f", by {row['weight']} positions"
+            yield Job(name, overlay, row["sparse_us"], peer, row["kernel_us"])

@@ -81,6 +81,7 @@ def run(options: Options) -> Report:
         [*(table for table in tables if table.rows), area_table(overlays)],
         _notes(),
         _highlights(whole) + he_negacyclic.highlights(folded),
+        he_negacyclic.jobs(folded),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..accelerator import Accelerator
 from ..cores.he.driver import HEMultiplier
 from ..progress import say
-from ..report import Cell, Highlight
+from ..report import Cell, Highlight, Job
 from . import he_flint
 from .common import BATCH
 
@@ -44,6 +44,8 @@ COLUMNS = {
     "flint_us": "FLINT µs",
     "speedup": "Speed-up",
 }
+# Two forward transforms and an inverse, from the figures in the note.
+_HEXL_N, _HEXL_US = 4096, 2 * 12.2 + 14.6
 NOTES = (
     "A batch that is too long for one transfer is cut into several, and the batched figure "
     "includes filling and draining the core for each.",
@@ -72,6 +74,19 @@ def highlights(measured: list[Row]) -> list[Highlight]:
         for name, row in largest.items()
         if row["core"] == "he_ntt" and isinstance(speedup := row.get("speedup"), float)
     ]
+
+
+def jobs(measured: list[Row]) -> list[Job]:
+    """The PYNQ-Z2's largest product, beside the peer for any modulus and the one for its own."""
+    found = []
+    for row in measured:
+        if (row["overlay"], row["n"], row["work"]) == ("he_ntt", _HEXL_N, _PLAIN):
+            name, us = f"Product mod x^{_HEXL_N} + 1", float(row["batched_us"] or 0)
+            if isinstance(flint_us := row.get("flint_us"), float):
+                found.append(Job(f"{name}, any 64-bit q", "he_ntt", us, "FLINT", flint_us))
+            peer = "Intel HEXL, published"
+            found.append(Job(f"{name}, NTT-friendly q", "he_ntt", us, peer, _HEXL_US))
+    return found
 
 
 def _measure(accelerator: Accelerator, case: Case) -> Row:

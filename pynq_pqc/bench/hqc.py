@@ -11,7 +11,7 @@ from typing import Any
 from ..accelerator import Accelerator, Run, provenance
 from ..progress import say
 from ..reference.hqc_edition import LEVELS, VERSION, Level
-from ..report import Cell, Highlight, Report, Table
+from ..report import Cell, Highlight, Job, Report, Table
 from ..schemes.hqc import HQC
 from .common import BATCH, Options, area_table, best_seconds, cpu_name
 
@@ -134,6 +134,11 @@ def _compared(rows: list[Row], level: Level, report: Report) -> list[Row]:
         report.highlights += [
             Highlight(name, "paper", f"{job} Artix-7 design", sum(PUBLISHED_FPGA.values()) / us),
             Highlight(name, "software", f"{job} Core i7", sum(PUBLISHED_SOFTWARE.values()) / us),
+        ]
+        peer_name = "Published Core i7, earlier edition"
+        report.jobs += [
+            Job(f"{level.name} {call}, alone", name, float(row["us"] or 0), peer_name, theirs)
+            for row, (call, theirs) in zip(rows, PUBLISHED_SOFTWARE.items())
         ]
     return rows
 

@@ -10,7 +10,7 @@ from ..accelerator import Accelerator, Run, provenance
 from ..progress import say
 from ..reference import mlkem as reference
 from ..reference.mlkem import LEVELS, SEED_BYTES
-from ..report import Highlight, Report, Table
+from ..report import Highlight, Job, Report, Table
 from ..schemes.mlkem import MLKEM
 from . import mlkem_peers
 from .common import BATCH, Options, area_row, area_table, best_seconds, cpu_name
@@ -84,6 +84,8 @@ def run(options: Options) -> Report:
                     if overlay is overlays[0] and not options.quick:
                         large = batches = bench.rows(LARGE_BATCH, rounds=2)
                     report.highlights += _highlights(singles, batches)
+                    if overlay is overlays[0]:
+                        report.jobs += _jobs(batches)
     beside += [{**each._asdict(), "level": str(each.level)} for each in PUBLISHED]
     tables = [
         Table(f"One operation alone, {label}", _NAMES | _FIGURES, alone),
@@ -188,6 +190,14 @@ def _beside_published(accelerator: Accelerator, singles: list[Row]) -> Row:
         "mhz": accelerator.clock_mhz,
         "lut": area_row(accelerator.overlay).get("lut"),
     }
+
+
+def _jobs(batches: list[Row]) -> list[Job]:
+    return [
+        Job(f"ML-KEM-768 {row['call']}", row["overlay"], row["us"], "OpenSSL", row["openssl_us"])
+        for row in batches
+        if row["keys"] == _FRESH and "openssl_us" in row
+    ]
 
 
 def _highlights(singles: list[Row], batches: list[Row]) -> list[Highlight]:

@@ -17,7 +17,7 @@ from typing import Any
 from .. import written
 from ..errors import ToolError
 from ..overlay import load_overlay, shipped_overlays
-from ..report import Highlight, Report, format_cell
+from ..report import Highlight, Job, Report, Table, format_cell
 from ..tools import area
 from ..tools.cache import digest
 from . import BENCHMARK_OF, BENCHMARKS, ecp5
@@ -27,9 +27,19 @@ INDEX = "results.json"
 EXPLORER = "explore"
 ROUTED = "ecp5"
 SECTIONS = (*BENCHMARKS, ROUTED, EXPLORER)
+JOBS = "jobs"
 CHARTS = {
+    JOBS: "Whole jobs against the fastest software",
     "paper": "Speed against the papers",
     "software": "Speed against software on one CPU core",
+}
+_JOB_COLUMNS = {
+    "name": "Job",
+    "overlay": "Overlay",
+    "us": "Core µs",
+    "peer": "Peer, on one CPU core",
+    "peer_us": "Peer µs",
+    "speedup": "Speed-up",
 }
 _WIN, _LOSS = "#2a6fb0", "#d1495b"
 
@@ -56,7 +66,8 @@ def files(folder: Path) -> list[Path]:
 def write_page(reports: Sequence[Report], label: str, folder: Path) -> Path:
     """Write the page and its charts into ``folder``; ``label`` says where the cycles came from."""
     bars = [each for report in reports for each in report.highlights]
-    return _write(folder, bars, label, [report.markdown() for report in reports])
+    jobs = [each for report in reports for each in report.jobs]
+    return _write(folder, bars, jobs, label, [report.markdown() for report in reports])
 
 
 def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path:
@@ -71,11 +82,13 @@ def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path
         texts[report.title] = report.markdown()
         highlights = [asdict(each) for each in report.highlights]
         index[name] = {"title": report.title, "label": label, "rtl": _rtl(name), "bars": highlights}
+        index[name][JOBS] = [asdict(each) for each in report.jobs]
     index = {name: index[name] for name in SECTIONS if index.get(name, {}).get("title") in texts}
-    bars, left_out = [], []
+    bars, jobs, left_out = [], [], []
     for name, entry in index.items():
         if _current(name, entry, label):
             bars += [Highlight(**each) for each in entry["bars"]]
+            jobs += [Job(**each) for each in entry.get(JOBS, ())]
         else:
             left_out.append(entry["title"])
     sections = [texts[entry["title"]] for entry in index.values()]
@@ -84,7 +97,7 @@ def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path
         sections.insert(0, f"{note}: {'; '.join(left_out)}.")
     (folder / INDEX).write_text(json.dumps(index, indent=1) + "\n", "utf-8")
     written.remember([folder / INDEX])
-    return _write(folder, bars, label, sections)
+    return _write(folder, bars, jobs, label, sections)
 
 
 def outdated(folder: Path, label: str = "simulated") -> list[str]:
@@ -116,8 +129,22 @@ def _rtl(section: str) -> str:
     return digest(state)
 
 
-def _write(folder: Path, highlights: Sequence[Highlight], label: str, body: Sequence[str]) -> Path:
+def _write(
+    folder: Path,
+    highlights: Sequence[Highlight],
+    jobs: Sequence[Job],
+    label: str,
+    body: Sequence[str],
+) -> Path:
     parts = [_INTRODUCTION]
+    if jobs:
+        rows = [{**asdict(job), "speedup": job.speedup} for job in jobs]
+        title = f"{CHARTS[JOBS]}, in a batch unless said ({label})"
+        parts.append(Table(title, _JOB_COLUMNS, rows).markdown())
+    highlights = [
+        *highlights,
+        *(Highlight(job.overlay, JOBS, f"{job.name} ({job.peer})", job.speedup) for job in jobs),
+    ]
     for against, title in CHARTS.items():
         if bars := [each for each in highlights if each.against == against]:
             _draw(bars, f"{title} ({label})", folder / _chart(against))
