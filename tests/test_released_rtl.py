@@ -53,6 +53,8 @@ def test_a_retuned_overlay_file_multiplies_on_the_old_rtl(released):
         hardware = released("tests/overlays/small_gf2.toml", "pqc")
     with hardware:
         assert LedaMultiplier(1019, overlay=hardware).multiply(1 << 1018, 0b110) == 0b11
+        assert LedaMultiplier(1019, overlay=hardware).multiply_sparse(0b110, [1018]) == 0b11
+        assert LedaMultiplier(1019, overlay=hardware).dot([2, 4], [[2, 2], [4, 0]]) == [12, 8]
         for too_much in (
             lambda: LedaMultiplier(7547, overlay=hardware),
             lambda: KyberNTT(hardware),

@@ -16,6 +16,7 @@ from pynq_pqc.tools.vivado_lint import ICARUS_RULES, lint
 BENCH = "icarus_bench"
 QUICK = ("gf2", "kyber", "montgomery", "he", "saber")
 SETTINGS = [
+    ("gf2", dict(small("gf2_toom").cores["gf2"])),
     ("kyber", {"architecture": "stream", "butterflies": 2}),
     ("kyber", {"architecture": "compact", "multiplier": "rom"}),
     ("kyber", {"architecture": "compact", "multiplier": "square"}),
