@@ -94,7 +94,7 @@ def test_a_build_says_how_to_program_the_board(build):
     assert "allows 104.3 MHz" in out and "from u_gf2.a_q\n" in out and "12,000" in out
     arguments = BITSTREAM.with_name("arguments").read_text()
     assert arguments.startswith("--85k --package CABGA381 --speed 6 ")
-    assert "--seed 1 --freq 100.000" in arguments
+    assert f"--seed 1 --freq {load_board('ulx3s').clock_mhz:.3f}" in arguments
 
 
 def test_json_has_the_clock_and_the_resources(build):
@@ -107,7 +107,7 @@ def test_json_has_the_clock_and_the_resources(build):
 def test_a_missed_clock_keeps_no_bitstream_and_names_one_that_passes(build, monkeypatch):
     build()
     monkeypatch.setenv("MHZ", "85.3")
-    out, err = build("--json", status=1)
+    out, err = build("--json", "--mhz", "100", status=1)
     assert not BITSTREAM.exists() and "No bitstream was kept" in err
     assert (json.loads(out)["routed_mhz"], json.loads(out)["files"]) == (85.3, [])
     slower = re.search(r"--mhz ([\d.]+)", err)[1]
@@ -145,7 +145,9 @@ def test_a_missing_tool_stops_the_build_before_it_writes(build, tools, tool, adv
 
 def test_the_folder_builds_elsewhere_by_the_same_rule(build, monkeypatch, tmp_path):
     overlay = shutil.copy(small("gf2").path, tmp_path / "-my $(own) é.toml")
-    assert "sh build.sh" in build("--project-only", "-o", "out", overlay=overlay).out
+    assert (
+        "sh build.sh" in build("--project-only", "--mhz", "100", "-o", "out", overlay=overlay).out
+    )
     moved = Path("out").rename("else where")
     for mhz, status in (("101", 0), ("99", 1)):
         monkeypatch.setenv("MHZ", mhz)
@@ -206,7 +208,7 @@ def test_another_ecp5_board_is_data(build):
     assert "high" not in Path("out/pins.lpf").read_text()
     assert "delete -port" in Path("out/synthesis.ys").read_text()
     assert "shipped" in build("--record", board=board, status=2).err
-    out = build("--json", "--project-only", board=board_file("clock_mhz = 100", "")).out
+    out = build("--json", "--project-only", board=board_file("clock_mhz =", "#")).out
     assert 140 < json.loads(out)["clock_mhz"] <= load_overlay("leda_small").clock_mhz
 
 
@@ -218,7 +220,7 @@ def test_another_ecp5_board_is_data(build):
         ("85F-6BG381C", "85F", "not the name of an ECP5 part"),
         ("oscillator_mhz = 25", "", "oscillator_mhz must be"),
         ("oscillator_mhz = 25", "oscillator_mhz = 25e6", "from 10 to 400"),
-        ("clock_mhz = 100", 'clock_mhz = "fast"', "clock_mhz must be"),
+        ("clock_mhz =", 'clock_mhz = "fast" #', "clock_mhz must be"),
         ('rx = "M1"', "", "must give clock, rx"),
         ('"M1"', "'M1\"; x'", "rx must be a name"),
     ],

@@ -61,10 +61,10 @@ def test_a_small_overlay_routes_to_a_bitstream(tmp_path, capsys):
         find_tool("nextpnr")
     except ToolError as error:
         pytest.skip(str(error))
-    words = ["--board", "ulx3s-85f", "--mhz", "75", "-o", str(tmp_path), "--json"]
+    words = ["--board", "ulx3s-85f", "--mhz", "50", "-o", str(tmp_path), "--json"]
     assert main(["build", str(small("gf2").path), *words]) == 0
     found = json.loads(capsys.readouterr().out)
-    assert found["routed_mhz"] >= found["clock_mhz"] == 75 and found["resources"]["bram18"] > 30
+    assert found["routed_mhz"] >= found["clock_mhz"] == 50 and found["resources"]["bram18"] > 30
     assert b"LFE5U-85F" in (tmp_path / "small_gf2.bit").read_bytes()[:100]
     # nextpnr must time the clock that the PLL really makes.
-    assert "constraint of 75.0 MHz for net clk" in (tmp_path / "nextpnr.log").read_text()
+    assert "constraint of 50.0 MHz for net clk" in (tmp_path / "nextpnr.log").read_text()

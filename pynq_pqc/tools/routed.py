@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,8 @@ def record(project: Project, routed: Routed) -> None:
     found = Record(
         part=project.part,
         clock_mhz=round(project.overlay.clock_mhz, 3),
-        routed_mhz=round(routed.mhz, 2),
+        # Rounding up could make a missed clock look met.
+        routed_mhz=math.floor(routed.mhz * 1000) / 1000,
         **figures,
     )
     idle = idle_modules(ecp5_project.sources(project), ecp5_top.TOP, {})

@@ -45,7 +45,8 @@ def load_pynq() -> Any:
     """Return the ``pynq`` package with a working device, or say why there is none."""
     if not on_board():
         raise AcceleratorError(
-            'this is not a PYNQ board: use backend="sim" here, or backend="uart" for an Artix board'
+            'this is not a PYNQ board: use backend="sim" here, '
+            'or backend="uart" for an Artix or ECP5 board'
         )
     if not _has_device():
         if os.geteuid() != 0:
