@@ -1,10 +1,12 @@
-"""The notebooks run, cell by cell twice over and on a stock board."""
+"""The notebooks run, cell by cell twice over and on a stock board, and ship with their outputs."""
+
+import re
 
 import nbformat
 import pytest
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from run_notebooks import FOLDER, SKIPPED, execute, outputs, printed, store
+from run_notebooks import FOLDER, LABEL, SKIPPED, execute, outputs, printed, store
 
 PATHS = sorted(FOLDER.glob("*.ipynb"))
 # Hides what a board lacks, but for Verilator: the simulator stands in for the FPGA.
@@ -66,6 +68,16 @@ def test_the_waveform_says_that_it_needs_verilator(monkeypatch):
     monkeypatch.setenv("PYNQ_PQC_VERILATOR", "none")
     execute(notebook := read(FOLDER / "10_waveform.ipynb"))
     assert printed(notebook).startswith(f"{SKIPPED} verilator")
+
+
+def test_the_stored_outputs_are_whole_and_labelled():
+    for notebook in map(read, PATHS):
+        counts = [cell.execution_count for cell in code(notebook)]
+        assert counts == list(range(1, len(counts) + 1)), "run `make notebooks`"
+        check_outputs(notebook)
+        assert LABEL in notebook.cells[0].source
+        assert not re.search(f"{SKIPPED}|/(tmp|home|root)/", printed(notebook))
+    assert sum(plots(read(path)) > 0 for path in PATHS) >= 5
 
 
 @pytest.mark.parametrize(
