@@ -25,11 +25,9 @@ from .setting import Setting
 # list_words and sparse.
 FITTED: tuple[tuple[Any, ...], ...] = (
     ("SSPP", 8, 1, 7547),
-    ("SSSPPP", 4, 6, 40973),
     ("PPP", 16, 1, 16067),
     ("SSSSPPP", 4, 3, 65536),
     ("SP", 32, 3, 14939),
-    ("SSPPPP", 3, 5, 25693),
     ("SSSSSSPP", 3, 12, 152267),
     ("SPP", 16, 1, 300000),
     ("P", 4, 3, 16067, 8, 32),
@@ -39,6 +37,8 @@ FITTED: tuple[tuple[Any, ...], ...] = (
     ("PP", 8, 1, 7547, 4, 128, 0, True),
 )
 HELD_OUT: tuple[tuple[Any, ...], ...] = (
+    ("SSSPPP", 4, 6, 40973),
+    ("SSPPPP", 3, 5, 25693),
     ("SPPPP", 4, 4, 12323),
     ("SSSPPPP", 2, 15, 57637),
     ("SSPPP", 10, 1, 36877),

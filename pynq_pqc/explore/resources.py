@@ -10,8 +10,8 @@ from . import toom_resources
 from .setting import Setting
 
 # Fitted by `python -m pynq_pqc.explore.measure`, which prints them.
-LUT_WEIGHTS = {"fixed": 883.09, "row": 2.85, "serial_row": 3.17, "ram_select": 0.58}
-FIXED_FLIP_FLOPS = 1101
+LUT_WEIGHTS = {"fixed": 929.89, "row": 2.48, "serial_row": 3.52, "ram_select": 0.56}
+FIXED_FLIP_FLOPS = 1100
 
 # The LUTs that add up a Comba column's triples, from syntheses of gf2_comba alone.
 _SUM_LUTS = {1: 0, **dict.fromkeys(range(2, 7), 1), 7: 2, 8: 3, 9: 4, 10: 3, 11: 3, 12: 3}
