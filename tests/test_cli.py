@@ -92,7 +92,9 @@ def test_a_given_gf2x_does_not_replace_the_installed_one(tmp_path):
 
 
 def test_bench_bundle(capsys):
-    assert report(capsys, "bench", "bundle", "--quick")["tables"][0]["rows"][0]["ratio"] == 1
+    # The bundle's GF(2) core has strips of 14 words, where leda_small's has 12.
+    ratio = report(capsys, "bench", "bundle", "--quick")["tables"][0]["rows"][0]["ratio"]
+    assert ratio == pytest.approx(5 / 6, abs=0.001)
 
 
 def test_the_results_page_opens_with_the_whole_jobs(tmp_path):

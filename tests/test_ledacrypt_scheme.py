@@ -122,7 +122,8 @@ def test_every_block_of_a_public_key_is_used(leda):
 def test_the_products_go_through_the_core(kem, keys):
     kem.encaps(keys[0])
     run = kem.last_run
-    assert (run.transfers, run.words_in) == (1, 1 + 2 * 2 * 130) and run.cycles > run.words_in
+    # One command loads the key's two blocks, and one multiplies the error's by them.
+    assert (run.transfers, run.words_in) == (1, 2 + 2 * 2 * 130) and run.cycles > run.words_in
     kem.public_key(keys[1])
     assert kem.last_run.words_out > (3 + 13 + 2) * 130  # L, the inversion and the two quotients
 
