@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..accelerator import Accelerator, Run, provenance
@@ -37,11 +38,10 @@ class Published(NamedTuple):
 
 
 XING_LI = Published("Xing and Li, round-3 Kyber, Artix-7", 768, 6316, 7925, 10049, 161, 7412)
-PUBLISHED = (
-    XING_LI,
-    Published("mlkem-native, AVX2 on a Xeon", 768, 19315, 20653, 26153),
-    Published("Adams Bridge, ASIC", 1024, 6640, 7930, 11054),
-)
+NATIVE = Published("mlkem-native, AVX2 on a Xeon", 768, 19315, 20653, 26153)
+PUBLISHED = (XING_LI, NATIVE, Published("Adams Bridge, ASIC", 1024, 6640, 7930, 11054))
+# Its figures are cycles, so a time needs a clock. This one is an assumption in its favour.
+_NATIVE_MHZ = 4000
 
 _NAMES = {"overlay": "Overlay", "level": "Level", "call": "Call"}
 _FIGURES = {
@@ -192,12 +192,13 @@ def _beside_published(accelerator: Accelerator, singles: list[Row]) -> Row:
     }
 
 
-def _jobs(batches: list[Row]) -> list[Job]:
-    return [
-        Job(f"ML-KEM-768 {row['call']}", row["overlay"], row["us"], "OpenSSL", row["openssl_us"])
-        for row in batches
-        if row["keys"] == _FRESH and "openssl_us" in row
-    ]
+def _jobs(batches: list[Row]) -> Iterator[Job]:
+    for row in (each for each in batches if each["keys"] == _FRESH):
+        job = partial(Job, f"ML-KEM-768 {row['call']}", row["overlay"], row["us"])
+        if "openssl_us" in row:
+            yield job("OpenSSL", row["openssl_us"])
+        peer = f"mlkem-native's published cycles at {_NATIVE_MHZ // 1000} GHz"
+        yield job(peer, getattr(NATIVE, row["call"]) / _NATIVE_MHZ)
 
 
 def _highlights(singles: list[Row], batches: list[Row]) -> list[Highlight]:
