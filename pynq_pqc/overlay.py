@@ -31,6 +31,18 @@ class Overlay:
     wide_luts: bool = False
     path: Path | None = None
 
+    def __post_init__(self) -> None:
+        """One that an earlier release made lacks the newer parameters, whose defaults it meant."""
+        cores = {
+            core: core_spec(core).completed(values) if core in CORE_IDS else values
+            for core, values in self.cores.items()
+        }
+        object.__setattr__(self, "cores", cores)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
+
     def to_toml(self) -> str:
         """Return the text of an overlay file that loads as this overlay."""
         lines = [

@@ -145,13 +145,18 @@ class CoreSpec:
         self.check(values)
         return values
 
+    def completed(self, values: Parameters) -> dict[str, Any]:
+        """Return ``values`` with the default for each parameter that it lacks."""
+        return {**{p.name: p.default for p in self.parameters}, **values}
+
     def encode(self, values: Parameters) -> dict[str, int]:
         """Return the RTL's parameters: ``max_p`` becomes ``MaxP``."""
+        values = self.completed(values)
         return {p.name.title().replace("_", ""): p.encode(values[p.name]) for p in self.parameters}
 
     def decode(self, words: Sequence[int]) -> dict[str, Any]:
         """Read the parameters that ``describe`` gave."""
-        values = {p.name: p.default for p in self.parameters}
+        values = self.completed({})
         try:
             values.update({p.name: p.decode(w) for p, w in zip(self.parameters, words)})
         except IndexError:

@@ -4,12 +4,13 @@ import functools
 import importlib
 import inspect
 import json
+import pickle
 
 import pytest
 from released import interface
 from support import TESTS
 
-from pynq_pqc import load_overlay
+from pynq_pqc import Overlay, load_overlay
 from pynq_pqc.overlay import parse_overlay
 from pynq_pqc.protocol import decode_description, encode_description
 from pynq_pqc.registry import core_spec
@@ -67,6 +68,15 @@ def test_names_and_arguments(path):
         if released is not None and not accepts(value, released):
             broken.append(f"{name}({released})")
     assert broken == []
+
+
+def test_an_overlay_made_or_pickled_with_the_released_parameters():
+    four = {"max_p": 1200, "levels": ("parallel",), "word_bits": 64, "strip_words": 1}
+    wanted = parse_overlay("mine", {"cores": {"gf2": four}})
+    made = Overlay("mine", 100.0, {"gf2": four})
+    assert made == wanted and core_spec("gf2").encode(four)["ToomWays"] == 1
+    vars(made)["cores"] = {"gf2": four}
+    assert pickle.loads(pickle.dumps(made)) == wanted
 
 
 def test_flags():
