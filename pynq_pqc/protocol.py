@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -111,6 +111,17 @@ def command(core: int, opcode: int, arg: int = 0, payload: ArrayLike = ()) -> Wo
     words[0] = header(core, opcode, arg, body.size)
     words[1:] = body.reshape(-1)
     return words
+
+
+def join(transfers: Sequence[Transfer]) -> Transfer:
+    """Return one transfer that does what these do in turn."""
+    if len(transfers) == 1:
+        return transfers[0]
+    return Transfer(
+        np.concatenate([each.words for each in transfers]),
+        sum(each.reply_words for each in transfers),
+        sum(each.max_cycles for each in transfers),
+    )
 
 
 def parse_reply(words: Words) -> Reply:

@@ -7,13 +7,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 from ...driver import Driver, OverlayLike
-from ...protocol import Transfer, Words
+from ...protocol import Transfer, Words, join
 from ...reference import ecdsa
 from ...reference.ecc import Point
 from ...reference.x25519 import CURVE25519, MontgomeryCurve
 from ..ecc.curves import NamedCurve
 from ..ecc.driver import too_narrow
-from ..montgomery.wire import join
 from . import formulas
 from .assembler import Kernel, assemble
 from .isa import LANES

@@ -7,11 +7,10 @@ import random
 from collections.abc import Iterator
 
 from ...accelerator import Accelerator
-from ...protocol import Transfer, Words
+from ...protocol import Transfer, Words, join
 from ...reference.ecc import Point, Weierstrass
 from ...registry import Parameters
 from ..montgomery.integers import to_words
-from ..montgomery.wire import join
 from .driver import PointMultiplier
 from .wire import LANES, batch_transfer, curve_command
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...packing import word_count
-from ...protocol import Transfer, Words
+from ...protocol import Transfer, Words, join
 from ...registry import Parameters
 from ..he_ntt import ring as ntt
 from ..he_ntt.wire import MAX_Q
@@ -150,7 +150,7 @@ class KaratsubaProducts(Products):
             )
             for q, x, y in zip(moduli, a[:, :, 0], b[:, :, 0])
         ]
-        return wire.join(transfers)
+        return join(transfers)
 
 
 class NttProducts(Products):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,14 +61,3 @@ class Ring:
             count * self.result_length * self.words,
             (count + 1) * each,
         )
-
-
-def join(transfers: Sequence[Transfer]) -> Transfer:
-    """Return one transfer that does what these do in turn."""
-    if len(transfers) == 1:
-        return transfers[0]
-    return Transfer(
-        np.concatenate([each.words for each in transfers]),
-        sum(each.reply_words for each in transfers),
-        sum(each.max_cycles for each in transfers),
-    )

@@ -10,7 +10,7 @@ import numpy as np
 from ...accelerator import Accelerator
 from ...errors import VerificationError
 from ...packing import Octets
-from ...protocol import Transfer, Words
+from ...protocol import Transfer, Words, join
 from ...reference import hqc as reference
 from ...reference.hqc_edition import LEVELS, SALT_BYTES, SEED_BYTES, Level
 from ...registry import Parameters
@@ -89,12 +89,12 @@ def scrub(parameters: Parameters) -> list[Transfer]:
         zeros(low, Op.ENCAPS, low.public_key_bytes, low.k, SALT_BYTES),
     ]
     decaps = zeros(high, Op.DECAPS, SEED_BYTES, high.ring_bytes, high.code_bytes + SALT_BYTES)
-    return [wire.join(replies), decaps]
+    return [join(replies), decaps]
 
 
 def _joined(exchanges: Sequence[tuple[Transfer, Words]]) -> tuple[Transfer, Words]:
     transfers, replies = zip(*exchanges)
-    return wire.join(transfers), np.concatenate(replies)
+    return join(transfers), np.concatenate(replies)
 
 
 def _exchange(parameters: Parameters, level: Level, op: Op, case: _Case) -> tuple[Transfer, Words]:

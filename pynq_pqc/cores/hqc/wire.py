@@ -57,15 +57,6 @@ def max_cycles(parameters: Parameters, level: Level) -> int:
     return 8 * (passes + 4) * (word_count(level.n) + 100)
 
 
-def join(transfers: Sequence[Transfer]) -> Transfer:
-    """Return one transfer with the commands of several."""
-    return Transfer(
-        np.concatenate([each.words for each in transfers]),
-        sum(each.reply_words for each in transfers),
-        sum(each.max_cycles for each in transfers),
-    )
-
-
 def ciphertext_columns(level: Level, ciphertexts: Octets) -> list[Octets]:
     """Part u from v and the salt, so that v starts a word."""
     return [ciphertexts[:, : level.ring_bytes], ciphertexts[:, level.ring_bytes :]]

@@ -6,11 +6,11 @@ import random
 from collections.abc import Iterator
 
 from ...accelerator import Accelerator
-from ...protocol import Transfer, Words
+from ...protocol import Transfer, Words, join
 from ...registry import Parameters
 from .driver import MontgomeryMultiplier, expected
 from .integers import to_words
-from .wire import LANES, QUEUE, Op, batch_transfer, join, modulus_command
+from .wire import LANES, QUEUE, Op, batch_transfer, modulus_command
 
 
 def patterned(rng: random.Random, width: int) -> int:

@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from ...protocol import Transfer, Words, command
+from ...protocol import join as join
 from ...registry import CORE_IDS
 from .integers import interleave, to_words, word_count
 
@@ -44,12 +45,3 @@ def batch_transfer(
     if op == Op.POWER:
         cycles += (width + 3) * (8 * count + STEP_BOUND * -(-count // LANES))
     return Transfer(words, count * word_count(width), cycles)
-
-
-def join(transfers: Sequence[Transfer]) -> Transfer:
-    """Return one transfer with the commands of several."""
-    return Transfer(
-        np.concatenate([each.words for each in transfers]),
-        sum(each.reply_words for each in transfers),
-        sum(each.max_cycles for each in transfers),
-    )
