@@ -6,7 +6,8 @@ import sys
 import hqc_cases as cases
 import numpy as np
 import pytest
-from support import custom, estimate_of
+from support import custom, estimate_of, small
+from test_rtl_icarus import check_a_sample, icarus  # noqa: F401
 
 from pynq_pqc import Accelerator
 from pynq_pqc.bench import Options, run_benchmark
@@ -163,6 +164,14 @@ def test_the_shipped_overlay_passes_its_selftest(hardware):
 def test_the_fewest_and_the_most_lanes(lanes):
     with Accelerator(custom("hqc", lanes=lanes), "sim") as accelerator:
         assert len(list(core_checks("hqc").selftest(accelerator))) == 12
+
+
+@pytest.mark.slow
+def test_a_decapsulation_under_icarus(icarus, monkeypatch, tmp_path):  # noqa: F811
+    """The sample that every core gets there only decodes."""
+    checks = core_checks("hqc")
+    monkeypatch.setattr(checks, "sample", lambda parameters, *_: checks.known_answer(parameters))
+    check_a_sample(small("hqc"), "hqc", tmp_path)
 
 
 def test_an_odd_number_of_lanes_is_refused():

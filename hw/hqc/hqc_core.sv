@@ -74,8 +74,9 @@ module hqc_core #(
   logic [9:0] s_words, squeezed_index;
   logic [2:0] squeezed_hash, lists;
   logic hasher_replies, product_replies, message_valid, squeezed_valid, s_valid, noisy_valid;
-  logic decoded, differs, code_ready, code_next, unused_bits, unused_ready;
+  logic decoded, differs, code_ready, code_next, h_valid, unused_bits, unused_ready;
 
+  assign h_valid     = squeezed_valid && squeezed_hash == HashUniform;
   assign unused_bits = ^squeezed_index[9:8];
 
   hqc_hasher u_hasher (
@@ -130,7 +131,7 @@ module hqc_core #(
       .payload_valid_i(payload_valid),
       .payload_i      (in_data_i),
       .received_i     (received),
-      .h_valid_i      (squeezed_valid && squeezed_hash == HashUniform),
+      .h_valid_i      (h_valid),
       .h_i            (squeezed),
       .sampled_i      (sampled),
       .lists_i        (lists),

@@ -102,17 +102,23 @@ module hqc_hasher
       .rd_data_o(s_word)
   );
 
+  logic [2:0] read_hash;
+  logic is_digest;
+
   // Implicit rejection is this one choice of an address.
+  assign read_hash = verdict && differs_i ? HashReject : address[5:3];
+  assign is_digest = squeezed_hash_o <= HashReject;
+
   pqc_ram #(
       .Depth(64),
       .Block(1'b0)
   ) u_digests (
       .clk_i,
-      .wr_en_i  (squeezed_valid_o && squeezed_hash_o <= HashReject),
+      .wr_en_i  (squeezed_valid_o && is_digest),
       .wr_addr_i({squeezed_hash_o, squeezed_index_o[2:0]}),
       .wr_data_i(squeezed_o),
       .rd_en_i  (1'b1),
-      .rd_addr_i({verdict && differs_i ? HashReject : address[5:3], address[2:0]}),
+      .rd_addr_i({read_hash, address[2:0]}),
       .rd_data_o(digest_word)
   );
 

@@ -87,11 +87,9 @@ module hqc_rotator
   end
 
   for (genvar i = 0; i < Lanes; i++) begin : g_lane
-    logic [10:0] address;
-    logic [63:0] word;
+    logic [10:0] index;
 
-    assign addresses[i] = address;
-    assign words[i]     = word;
+    assign index = i % 2 == 0 ? even_index_q : odd_index_q;
 
     hqc_lane u_lane (
         .clk_i,
@@ -99,10 +97,10 @@ module hqc_rotator
         .rewind_i (write_i),
         .live_i   (pushed_q[i][16]),
         .offset_i (pushed_q[i][15:0]),
-        .index_i  (i % 2 == 0 ? even_index_q : odd_index_q),
-        .address_o(address),
+        .index_i  (index),
+        .address_o(addresses[i]),
         .data_i   (fetched[i]),
-        .word_o   (word)
+        .word_o   (words[i])
     );
   end
 
