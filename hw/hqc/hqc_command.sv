@@ -53,7 +53,7 @@ module hqc_command
   end
 
   always_ff @(posedge clk_i) begin
-    unique case (command_o.op)
+    case (command_o.op)
       OpKeygen: begin
         first_q <= '0;
         end_q   <= 11'(SeedWords);
