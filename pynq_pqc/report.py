@@ -12,13 +12,29 @@ Cell = str | int | float | None
 
 @dataclass
 class Table:
-    """``columns`` maps each key of a row to its heading. A missing value prints as a dash."""
+    """``columns`` maps each key of a row to its heading. A missing value prints as a dash.
+
+    A wide table prints as its ``parts``: each maps a subtitle to some keys, with spaces between.
+    """
 
     title: str
     columns: Mapping[str, str]
     rows: Sequence[Mapping[str, Cell]]
+    parts: Mapping[str, str] = field(default_factory=dict)
 
     def text(self) -> str:
+        return "\n\n".join(part._text() for part in self._printed())
+
+    def markdown(self) -> str:
+        return "\n\n".join(part._markdown() for part in self._printed())
+
+    def _printed(self) -> list[Table]:
+        return [
+            Table(f"{self.title}; {name}", {k: self.columns[k] for k in keys.split()}, self.rows)
+            for name, keys in self.parts.items()
+        ] or [self]
+
+    def _text(self) -> str:
         lines = self._cells()
         widths = [max(map(len, column)) for column in zip(*lines)]
         lines.insert(1, ["-" * width for width in widths])
@@ -28,7 +44,7 @@ class Table:
         )
         return "\n".join([self.title, *body])
 
-    def markdown(self) -> str:
+    def _markdown(self) -> str:
         lines = self._cells()
         lines.insert(1, ["---" if left else "--:" for left in self._textual()])
         return "\n".join([f"{self.title}:", "", *(f"| {' | '.join(line)} |" for line in lines)])
@@ -56,7 +72,7 @@ class Highlight:
 
 @dataclass(frozen=True)
 class Job:
-    """A whole job beside its fastest peer, in microseconds each: a row of the first table."""
+    """A whole job beside a peer, in microseconds each. The results show its fastest peer."""
 
     name: str
     overlay: str

@@ -88,7 +88,7 @@ def test_a_given_gf2x_does_not_replace_the_installed_one(tmp_path):
     shutil.copy(Gf2x().file, tmp_path / "libgf2x.so.mine")
     command = [sys.executable, "-m", "pynq_pqc", "bench", "gf2", "--quick", "--json"]
     notes = json.loads(subprocess.check_output([*command, "--gf2x", tmp_path]))["notes"]
-    assert [note[:12] for note in notes if "libgf2x.so.mine" in note] == ['"given gf2x"']
+    assert [note[:11] for note in notes if "libgf2x.so.mine" in note] == ["Custom gf2x"]
 
 
 def test_bench_bundle(capsys):
@@ -98,11 +98,13 @@ def test_bench_bundle(capsys):
 
 
 def test_the_results_page_opens_with_the_whole_jobs(tmp_path):
-    report = Report("First", jobs=[Job("A product", "leda", 4.0, "A kernel", 2.0)])
+    peers = {"A library": 8.0, "A kernel": 2.0, "A script": 99.0}
+    report = Report("First", jobs=[Job("A product", "leda", 4.0, *each) for each in peers.items()])
     update_page({"gf2": report}, "simulated", tmp_path)
     text = update_page({"he": Report("Second")}, "simulated", tmp_path).read_text()
     row = "| A product | leda | 4 | A kernel | 2 | 0.5 |"
-    assert text.index(row) < text.index("results-jobs.png") < text.index("## First")
+    assert text.index(row) < text.index("results-jobs.png") < text.index("[First](")
+    assert "A library" not in text and "A script" not in text
 
 
 def test_the_results_page_shows_losses(tmp_path):

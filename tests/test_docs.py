@@ -18,6 +18,11 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
+def test_no_table_of_results_has_over_nine_columns():
+    text = "".join(page.read_text() for page in ROOT.glob("docs/results/*.md"))
+    assert max(rule.count("|") - 1 for rule in re.findall(r"^\|[-:| ]+\|$", text, re.M)) <= 9
+
+
 @pytest.mark.parametrize(
     "page",
     [

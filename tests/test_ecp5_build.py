@@ -256,9 +256,10 @@ def test_a_stale_record_is_never_published(build, monkeypatch, tmp_path, file):
     build("--record", "--mhz", "83.34", "--seed", "3")
     assert routed.recorded(load_overlay("leda_small"), "ulx3s-85f").seed == 3
     report = ecp5.run(Options())
-    row = "| leda_small | LFE5U-85F-6BG381C | 3 | 12,000 | 9,000 | 40 | 0 "
-    row += "| 85.3 | 83.333 | yes | 7,000 |"
-    assert row in page.update_page({"ecp5": report}, "simulated", tmp_path).read_text()
+    page.update_page({"ecp5": report}, "simulated", tmp_path)
+    text = (tmp_path / "results/ecp5.md").read_text()
+    assert "| leda_small | LFE5U-85F-6BG381C | 3 | 85.3 | 83.333 | yes |" in text
+    assert "| leda_small | 12,000 | 9,000 | 40 | 0 | 7,000 |" in text
     source = tmp_path / "hw" / file
     source.write_text(source.read_text().replace("endmodule", "wire unused;\nendmodule"))
     report = ecp5.run(Options())

@@ -22,6 +22,7 @@ CASES = [
     (BUILD, "out/rtl/gf2_core.sv"),
     (BUILD.replace("arty-a7-100t", "ulx3s-85f"), "out/pins.lpf"),
     ("bench all --out out", "out/results.md"),
+    ("bench all --out out", "out/results/hqc.md"),
     ("bench he --update --out out", "out/results-paper.png"),
 ]
 

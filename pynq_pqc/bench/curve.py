@@ -27,7 +27,8 @@ SHIPPED = ("ecc_fast", "ecc_521")
 BATCH = 64
 # Every curve that folds, or has a doubling of its own, or is the widest of a shipped overlay.
 _CURVES = ("P-256", "secp256k1", "brainpoolP256r1", "P-384", "P-521")
-_HEADLINE = ("X25519 exchange", "P-256 exchange", "P-256 verify_signatures")
+# OpenSSL 4.1's microseconds on an AMD EPYC, so that a slower host does not flatter the core.
+_HEADLINE = {"X25519 exchange": 28, "P-256 exchange": 37, "P-256 verify_signatures": 50}
 _COLUMNS = {
     "overlay": "Overlay",
     "call": "Call",
@@ -56,12 +57,14 @@ def run(options: Options) -> Report:
     table = Table(f"Beside OpenSSL ({provenance(backend)})", _COLUMNS, rows)
     report = Report("X25519, ECDH and ECDSA", [table, area_table(overlays)], _notes())
     for row in rows:
-        first = row["overlay"] == overlays[0].name and row["call"] in _HEADLINE
-        if first and isinstance(speedup := row["speedup"], float):
-            label = f"{row['call']}, batched, against OpenSSL"
-            report.highlights.append(Highlight(overlays[0].name, "software", label, speedup))
-            us = float(row["batched_us"] or 0)
-            report.jobs.append(Job(str(row["call"]), overlays[0].name, us, "OpenSSL", us * speedup))
+        name, call, us = overlays[0].name, str(row["call"]), float(row["batched_us"] or 0)
+        if row["overlay"] != name or call not in _HEADLINE:
+            continue
+        report.jobs.append(Job(call, name, us, "OpenSSL on an EPYC, timed apart", _HEADLINE[call]))
+        if isinstance(speedup := row["speedup"], float):
+            label = f"{call}, batched, against OpenSSL"
+            report.highlights.append(Highlight(name, "software", label, speedup))
+            report.jobs.append(Job(call, name, us, "OpenSSL", us * speedup))
     return report
 
 

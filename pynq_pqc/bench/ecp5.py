@@ -20,6 +20,10 @@ _COLUMNS = {
     "xc7_lut": "7-series LUT",
     "xc7_mhz": "7-series MHz",
 }
+_PARTS = {
+    "clock": "overlay part seed routed_mhz clock met xc7_mhz",
+    "area": f"overlay {' '.join(nextpnr.LABELS)} xc7_lut",
+}
 _PATHS = {"overlay": "Overlay", "start": "From", "end": "To"}
 
 
@@ -55,8 +59,11 @@ def run(options: Options) -> Report:
             }
         )
     if rows:
-        title = "With the UART bridge, routed for ECP5; the 7-series columns are Yosys estimates"
-        report.tables += [Table(title, _COLUMNS, rows), Table("Longest paths", _PATHS, rows)]
+        title = "Routed for ECP5 with the UART bridge, beside the Yosys estimate for the 7 series"
+        report.tables += [
+            Table(title, _COLUMNS, rows, _PARTS),
+            Table("Longest paths", _PATHS, rows),
+        ]
         tools = sorted({f"Yosys {row['yosys']} and nextpnr {row['nextpnr']}" for row in rows})
         report.notes.append(
             f"From `pynq-pqc build OVERLAY --board BOARD --record`, with {'; '.join(tools)}. The "

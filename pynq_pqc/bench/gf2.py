@@ -30,13 +30,13 @@ HOST_BATCH = 500
 
 _COLUMNS = {
     "p": "p",
-    "paper": "Paper model, cycles",
-    "latency": "Latency, cycles",
-    "latency_gain": "x paper",
-    "batched": "Batched, cycles",
-    "batched_gain": "x paper",
-    "busy": "Units busy, %",
-    "us": "Batched, us",
+    "paper": "Paper model cycles",
+    "latency": "Latency cycles",
+    "latency_gain": "Speed-up",
+    "batched": "Batched cycles",
+    "batched_gain": "Speed-up",
+    "busy": "Units busy %",
+    "us": "Batched µs",
 }
 _BOARD_COLUMNS = {
     "p": "p",
@@ -49,7 +49,10 @@ _BOARD_COLUMNS = {
 
 
 class _Peer(NamedTuple):
-    build: str
+    """A build of gf2x. ``key`` begins its keys in a row."""
+
+    key: str
+    name: str
     us: dict[int, float]
 
 
@@ -66,13 +69,14 @@ def run(options: Options) -> Report:
             _measure_presets(accelerator, presets, peers, report)
             if not (options.quick or host) and accelerator.cores["gf2"]["max_p"] >= HOST_P:
                 host = _host_table(accelerator)
-    report.tables += [*([host] if host else []), area_table(overlays)]
+    report.tables += [*_peer_table(peers), *([host] if host else []), area_table(overlays)]
     report.notes.insert(
         0,
         f"Latency is one product alone; batched is a batch of {BATCH} with fresh operands, divided "
         "by its size. Both include the streams and the reduction. The paper's cycles are a model "
-        "fitted to the ranges that it reports, at 143 MHz. Gains are ratios of times, so one "
-        "below 1 is a loss. Every product was checked.",
+        "fitted to the ranges that it reports, at 143 MHz. Speed-ups are ratios of times, so "
+        "one below 1 is a loss; that over gf2x is over its fastest build here. Every product was "
+        "checked.",
     )
     report.notes += gf2_bike.NOTES
     return report
@@ -129,36 +133,37 @@ def mean_row(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return {"p": "geomean", **{key: geometric_mean(row[key] for row in rows) for key in gains}}
 
 
-def _time_peers(path: str | None, sizes: Sequence[int], report: Report) -> dict[str, _Peer]:
+def _time_peers(path: str | None, sizes: Sequence[int], report: Report) -> list[_Peer]:
     """Microseconds a product at each size, for the installed gf2x and for the given build."""
     builds = {}
     try:
         # This one first: the loader answers its bare name with any build that is already loaded.
-        builds["gf2x"] = Gf2x()
+        builds["gf2x", "Installed"] = Gf2x()
     except ToolError as error:
         report.notes.append(f"The installed gf2x was not timed: {error}.")
     if path:
-        builds["given gf2x"] = Gf2x(path)
-    rng, times = random.Random(1), {}
-    for name, build in builds.items():
+        builds["given_gf2x", "Custom"] = Gf2x(path)
+    rng, peers = random.Random(1), []
+    for (key, origin), build in builds.items():
         overhead = best_seconds(build.prepare(1, 1, 2)[0])
         calls = {p: build.prepare(rng.getrandbits(p), rng.getrandbits(p), p)[0] for p in sizes}
         us = {p: 1e6 * (best_seconds(call) - overhead) for p, call in calls.items()}
-        times[name] = _Peer(build.describe(), us)
+        name = f"{origin} gf2x{' with PCLMUL' * build.has_pclmul}"
+        peers.append(_Peer(key, name, us))
         report.notes.append(
-            f'"{name}" is {times[name].build}, timed in this run on one core of an {cpu_name()}: '
-            "its best time, without Python's call overhead and without the reduction."
+            f"{origin} gf2x is {build.describe()}, timed in this run on one core of an "
+            f"{cpu_name()}: its best time, without Python's call overhead or the reduction."
         )
     if not path:
         report.notes.append(
             "Packaged builds of gf2x use no carry-less multiply instruction. A native build is "
             "many times faster; pass one with --gf2x."
         )
-    return times
+    return peers
 
 
 def _measure_overlay(
-    accelerator: Accelerator, sizes: Sequence[int], peers: dict[str, _Peer], report: Report
+    accelerator: Accelerator, sizes: Sequence[int], peers: list[_Peer], report: Report
 ) -> None:
     name, limit, rng = accelerator.overlay.name, accelerator.cores["gf2"]["max_p"], random.Random(1)
     if limit < sizes[0]:
@@ -182,14 +187,14 @@ def _measure_overlay(
         Highlight(name, "paper", f"latency vs {part} model", mean["latency_gain"]),
         Highlight(name, "paper", f"batched vs {part} model", mean["batched_gain"]),
         *(
-            Highlight(name, "software", f"batched vs {peer.build}", mean[_key(label, "gain")])
-            for label, peer in peers.items()
+            Highlight(name, "software", f"batched vs {peer.name}", mean[f"{peer.key}_gain"])
+            for peer in peers
         ),
     ]
 
 
 def _measure_presets(
-    accelerator: Accelerator, presets: Sequence[str], peers: dict[str, _Peer], report: Report
+    accelerator: Accelerator, presets: Sequence[str], peers: list[_Peer], report: Report
 ) -> None:
     name, rng, rows = accelerator.overlay.name, random.Random(1), []
     for preset in presets:
@@ -206,7 +211,9 @@ def _measure_presets(
         f"{name} at {accelerator.clock_mhz:.5g} MHz, {provenance(accelerator.backend)}, "
         "at the sizes of BIKE and HQC"
     )
-    report.tables.append(Table(title, gf2_bike.COLUMNS | _peer_columns(peers), rows))
+    over = _peer_columns(peers)
+    parts = {"dense operands": " ".join([gf2_bike.DENSE, *over]), "one sparse": gf2_bike.SPARSE}
+    report.tables.append(Table(title, gf2_bike.COLUMNS | over, rows, parts))
     gain = geometric_mean(row["kernel_gain"] for row in rows if "kernel_gain" in row)
     label = "batched vs BIKE's VPCLMULQDQ kernel, timed apart"
     report.highlights.append(Highlight(name, "software", label, gain))
@@ -214,21 +221,24 @@ def _measure_presets(
         report.jobs += gf2_bike.jobs(name, rows)
 
 
-def _key(peer: str, figure: str) -> str:
-    return f"{peer.replace(' ', '_')}_{figure}"
+def _peer_columns(peers: list[_Peer]) -> dict[str, str]:
+    fastest = sorted(peers, key=lambda peer: geometric_mean(peer.us.values()))[:1]
+    return {f"{peer.key}_gain": "Over gf2x" for peer in fastest}
 
 
-def _peer_columns(peers: dict[str, _Peer]) -> dict[str, str]:
-    headings = {"us": "{}, us", "gain": "x {}"}
-    return {_key(peer, key): text.format(peer) for peer in peers for key, text in headings.items()}
-
-
-def _peer_cells(row: dict[str, Any], peers: dict[str, _Peer]) -> dict[str, float]:
+def _peer_cells(row: dict[str, Any], peers: list[_Peer]) -> dict[str, float]:
     cells = {}
-    for label, peer in peers.items():
-        cells[_key(label, "us")] = peer.us[row["p"]]
-        cells[_key(label, "gain")] = peer.us[row["p"]] / row["us"]
+    for peer in peers:
+        cells[f"{peer.key}_us"] = peer.us[row["p"]]
+        cells[f"{peer.key}_gain"] = peer.us[row["p"]] / row["us"]
     return cells
+
+
+def _peer_table(peers: list[_Peer]) -> list[Table]:
+    if not peers:
+        return []
+    rows = [{"p": p, **{peer.key: peer.us[p] for peer in peers}} for p in sorted(peers[0].us)]
+    return [Table("gf2x, µs a product", {"p": "p", **{p.key: p.name for p in peers}}, rows)]
 
 
 def _host_table(accelerator: Accelerator) -> Table:
@@ -255,4 +265,4 @@ def _host_table(accelerator: Accelerator) -> Table:
         {"form": form, "us": min(cost(a, b), cost(a, b))} for form, (a, b) in forms.items()
     ]
     title = f"Host time outside the transfers, p = {HOST_P}, best of two batches of {count}"
-    return Table(title, {"form": "Operands", "us": "us a product"}, rows)
+    return Table(title, {"form": "Operands", "us": "µs a product"}, rows)

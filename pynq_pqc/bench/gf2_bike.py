@@ -20,16 +20,18 @@ KERNEL_US = {"bike_1": 2.0, "bike_3": 7.5, "bike_5": 17.5}
 COLUMNS = {
     "preset": "Preset",
     "p": "p",
-    "latency": "Latency, cycles",
-    "batched": "Batched, cycles",
-    "us": "Batched, us",
-    "kernel_us": "BIKE's kernel, us",
-    "kernel_gain": "x kernel",
+    "latency": "Latency cycles",
+    "batched": "Batched cycles",
+    "us": "Batched µs",
+    "kernel_us": "BIKE's kernel µs",
+    "kernel_gain": "Over BIKE's kernel",
     "weight": "Positions",
-    "sparse": "Sparse, cycles",
-    "sparse_us": "Sparse, us",
-    "sparse_gain": "x kernel",
+    "sparse": "Batched cycles",
+    "sparse_us": "Batched µs",
+    "sparse_gain": "Over BIKE's kernel",
 }
+DENSE = "preset p latency batched us kernel_us kernel_gain"
+SPARSE = "preset weight sparse sparse_us sparse_gain"
 NOTES = [
     "BIKE's kernel is gf2x_mod_mul of awslabs/bike-kem f150a1c, with VPCLMULQDQ and the reduction, "
     "built by gcc 12 with -O3 -march=native. Its times were taken in a separate run, as the best "

@@ -34,6 +34,10 @@ _CHIP_COLUMNS = {
     "software_us": "Published software µs",
     "peer_us": "pqcrypto µs",
 }
+_CHIP_PARTS = {
+    "cycles": "overlay level call latency batched one_key",
+    "times": "overlay level call us fpga_us software_us peer_us",
+}
 _HOST_COLUMNS = {
     "overlay": "Overlay",
     "level": "Level",
@@ -64,7 +68,7 @@ def run(options: Options) -> Report:
             for level in LEVELS[:1] if options.quick else LEVELS:
                 chip += _compared(_measure(accelerator, level), level, report)
     if chip:
-        report.tables.append(Table(f"Cycles wholly on chip, {label}", _CHIP_COLUMNS, chip))
+        report.tables.append(Table(f"Wholly on chip, {label}", _CHIP_COLUMNS, chip, _CHIP_PARTS))
     if host:
         title = f"Cycles of the ring products alone, on the GF(2) core, {label}"
         report.tables.append(Table(title, _HOST_COLUMNS, host))

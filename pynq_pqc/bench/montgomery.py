@@ -51,7 +51,7 @@ _PAPER_COLUMNS = {
     "step_cycles": "Step cycles",
     "step_ns": "Step ns",
     "batched_cycles": "Batched cycles",
-    "limit_cycles": "2w+2",
+    "limit_cycles": "Stream's limit",
     "batched_ns": "Batched ns",
     "paper_ns": "Paper ns",
     "lut": "LUT",
@@ -59,6 +59,10 @@ _PAPER_COLUMNS = {
     "dsp": "DSP",
     "paper_dsp": "Paper DSP",
     "mhz": "Estimated MHz",
+}
+_PAPER_PARTS = {
+    "speed": "overlay clock step_cycles step_ns batched_cycles limit_cycles batched_ns paper_ns",
+    "Yosys estimate of the core": "overlay split lut paper_lut dsp paper_dsp mhz",
 }
 _CALL_COLUMNS = {
     "overlay": "Overlay",
@@ -119,7 +123,7 @@ def run(options: Options) -> Report:
 
     label = provenance(backend)
     tables = (
-        Table(f"Beside the paper ({label}; Yosys estimate of the core)", _PAPER_COLUMNS, paper),
+        Table(f"Beside the paper ({label})", _PAPER_COLUMNS, paper, _PAPER_PARTS),
         Table(f"Beside GMP ({label})", _CALL_COLUMNS, calls),
         Table(f"Curves, beside OpenSSL ({label})", _CALL_COLUMNS, curves),
         area_table(overlays),

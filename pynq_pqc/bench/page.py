@@ -1,4 +1,4 @@
-"""The results page: every benchmark's report, and charts of their highlights.
+"""The results: a page with the whole jobs and the charts, and one for each benchmark's report.
 
 ``results.json`` keeps each section's highlights and a hash of what it measured, so that one
 section can be rewritten alone.
@@ -7,7 +7,6 @@ section can be rewritten alone.
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -24,6 +23,7 @@ from . import BENCHMARK_OF, BENCHMARKS, ecp5
 
 PAGE = "results.md"
 INDEX = "results.json"
+SECTION_FOLDER = "results"
 EXPLORER = "explore"
 ROUTED = "ecp5"
 SECTIONS = (*BENCHMARKS, ROUTED, EXPLORER)
@@ -46,10 +46,12 @@ _WIN, _LOSS = "#2a6fb0", "#d1495b"
 _INTRODUCTION = """\
 # Results
 
-`pynq-pqc bench all` writes this page. [measuring.md](measuring.md) defines its terms. Each table
-says whether it is simulated, and area and clock are Yosys estimates. A speed-up is the other's time
-over ours, so one below 1 is a loss. Our time is the core's, streams included; it leaves out Python
-and the DMA's set-up."""
+`pynq-pqc bench all` writes these pages. [measuring.md](measuring.md) defines their terms. Each
+table says whether it is simulated, and area and clock are Yosys estimates. A speed-up is the
+other's time over ours, so one below 1 is a loss. Our time is the core's, streams included; it
+leaves out Python and the DMA's set-up."""
+
+_FOOTER = "From `pynq-pqc bench {}`. [Results](../results.md) has the summary."
 
 
 def check_can_draw() -> None:
@@ -60,30 +62,30 @@ def check_can_draw() -> None:
 
 def files(folder: Path) -> list[Path]:
     """Return every file that writing the page may replace."""
-    return [folder / name for name in (PAGE, INDEX, *map(_chart, CHARTS))]
+    names = (PAGE, INDEX, *map(_chart, CHARTS), *map(_section, SECTIONS))
+    return [folder / name for name in names]
 
 
 def write_page(reports: Sequence[Report], label: str, folder: Path) -> Path:
-    """Write the page and its charts into ``folder``; ``label`` says where the cycles came from."""
+    """Write one page of all the reports, and its charts; ``label`` is the cycles' source."""
     bars = [each for report in reports for each in report.highlights]
     jobs = [each for report in reports for each in report.jobs]
     return _write(folder, bars, jobs, label, [report.markdown() for report in reports])
 
 
 def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path:
-    """Replace the named sections of the page in ``folder``, keep the others and redraw the charts.
+    """Replace the named sections' pages in ``folder``, keep the others and redraw the charts.
 
     The charts show only the sections that are of today's RTL and have this ``label``.
     """
-    index, page = _index(folder), folder / PAGE
-    old = re.split(r"^(?=## )", page.read_text("utf-8"), flags=re.M) if page.is_file() else []
-    texts = {text.splitlines()[0].removeprefix("## "): text.strip() for text in old[1:]}
+    index = _index(folder)
     for name, report in reports.items():
-        texts[report.title] = report.markdown()
+        text = report.markdown().removeprefix("#") + f"\n\n{_FOOTER.format(name)}\n"
+        written.write_texts({folder / _section(name): text}, overwrite=True)
         highlights = [asdict(each) for each in report.highlights]
         index[name] = {"title": report.title, "label": label, "rtl": _rtl(name), "bars": highlights}
         index[name][JOBS] = [asdict(each) for each in report.jobs]
-    index = {name: index[name] for name in SECTIONS if index.get(name, {}).get("title") in texts}
+    index = {name: index[name] for name in SECTIONS if name in index}
     bars, jobs, left_out = [], [], []
     for name, entry in index.items():
         if _current(name, entry, label):
@@ -91,10 +93,11 @@ def update_page(reports: Mapping[str, Report], label: str, folder: Path) -> Path
             jobs += [Job(**each) for each in entry.get(JOBS, ())]
         else:
             left_out.append(entry["title"])
-    sections = [texts[entry["title"]] for entry in index.values()]
+    links = (f"- [{entry['title']}]({_section(name)})" for name, entry in index.items())
+    sections = ["## By subject", "\n".join(links)]
     if left_out:
         note = "From earlier RTL or another kind of run, and so not in the charts"
-        sections.insert(0, f"{note}: {'; '.join(left_out)}.")
+        sections.append(f"{note}: {'; '.join(left_out)}.")
     (folder / INDEX).write_text(json.dumps(index, indent=1) + "\n", "utf-8")
     written.remember([folder / INDEX])
     return _write(folder, bars, jobs, label, sections)
@@ -111,8 +114,10 @@ def _current(name: str, entry: Mapping[str, Any], label: str) -> bool:
 
 
 def _index(folder: Path) -> dict[str, Any]:
+    """The entries of the sections whose pages are there."""
     file = folder / INDEX
-    return dict(json.loads(file.read_text("utf-8"))) if file.is_file() else {}
+    entries = json.loads(file.read_text("utf-8")) if file.is_file() else {}
+    return {name: entry for name, entry in entries.items() if (folder / _section(name)).is_file()}
 
 
 def _rtl(section: str) -> str:
@@ -137,7 +142,7 @@ def _write(
     body: Sequence[str],
 ) -> Path:
     parts = [_INTRODUCTION]
-    if jobs:
+    if jobs := _against_the_fastest(jobs):
         rows = [{**asdict(job), "speedup": job.speedup} for job in jobs]
         title = f"{CHARTS[JOBS]}, in a batch unless said ({label})"
         parts.append(Table(title, _JOB_COLUMNS, rows).markdown())
@@ -152,6 +157,18 @@ def _write(
             parts.append(f"![{title}]({_chart(against)})")
     written.write_texts({folder / PAGE: "\n\n".join([*parts, *body]) + "\n"}, overwrite=True)
     return folder / PAGE
+
+
+def _against_the_fastest(jobs: Sequence[Job]) -> list[Job]:
+    """Keep each job once, beside the peer that takes the least time."""
+    return [
+        min((job for job in jobs if job.name == name), key=lambda job: job.peer_us)
+        for name in dict.fromkeys(job.name for job in jobs)
+    ]
+
+
+def _section(name: str) -> str:
+    return f"{SECTION_FOLDER}/{name}.md"
 
 
 def _chart(against: str) -> str:

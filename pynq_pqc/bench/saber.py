@@ -59,6 +59,10 @@ _PROCESSOR_COLUMNS = {
     "us": "Latency µs",
     "numpy_us": "NumPy µs",
 }
+_PROCESSOR_PARTS = {
+    "cycles": "overlay level call latency words paper batched one_key",
+    "times": "overlay level call us numpy_us",
+}
 
 Row = dict[str, Cell]
 
@@ -79,7 +83,8 @@ def run(options: Options) -> Report:
     if products:
         report.tables.append(Table(f"Cycles a product, {label}", _PRODUCT_COLUMNS, products))
     if calls:
-        report.tables.append(Table(f"Processor cycles, {label}", _PROCESSOR_COLUMNS, calls))
+        title = f"The processor, {label}"
+        report.tables.append(Table(title, _PROCESSOR_COLUMNS, calls, _PROCESSOR_PARTS))
     report.tables += [area_table(overlays), PAPER_AREA]
     report.notes[:0] = [
         "Cycles run from the first word in to the last word out; µs are cycles over the overlay's "

@@ -44,14 +44,17 @@ class Gf2x:
         ctypes.CDLL(None).dladdr(self._multiply, info)
         return Path(os.fsdecode(info[0] or self.path)).resolve()
 
+    @property
+    def has_pclmul(self) -> bool:
+        """Whether this is x86 code with the carry-less multiply instruction."""
+        # A few matches turn up by chance in any binary.
+        return platform.machine() == "x86_64" and len(_PCLMUL.findall(self.file.read_bytes())) > 8
+
     def describe(self) -> str:
         """Name the build, and on x86 say whether its code has the carry-less multiply."""
-        file = self.file
         if platform.machine() != "x86_64":
-            return file.name
-        # A few matches turn up by chance in any binary.
-        native = len(_PCLMUL.findall(file.read_bytes())) > 8
-        return f"{file.name}, built {'with' if native else 'without'} PCLMUL"
+            return self.file.name
+        return f"{self.file.name}, built {'with' if self.has_pclmul else 'without'} PCLMUL"
 
     def multiply(self, a: int, b: int, p: int) -> int:
         """Return a * b mod x^p + 1."""
