@@ -31,7 +31,7 @@ module gf2_collector #(
   localparam int PlaceBits = gf2_pkg::max($clog2(RowBeats), 1);
 
   gf2_pkg::tag_t add_tag, write_tag;
-  logic [RowBits-1:0] stored, sum_q, head;
+  logic [RowBits-1:0] woven, stored, sum_q, head;
   logic [CountBits-1:0] count;
   logic [PlaceBits-1:0] place_q;
   logic head_valid, head_last, row_end, inside_q, unused_ready, unused;
@@ -64,7 +64,7 @@ module gf2_collector #(
       .rd_data_o(stored)
   );
 
-  always_ff @(posedge clk_i) sum_q <= row_i ^ (add_tag.fresh ? '0 : stored);
+  always_ff @(posedge clk_i) sum_q <= woven ^ (add_tag.fresh ? '0 : stored);
 
   pqc_fifo #(
       .Width(RowBits + 1),
@@ -82,9 +82,16 @@ module gf2_collector #(
       .count_o    (count)
   );
 
+  // The beats of a stored row take turns, four bits each, so that the bits among which values_o
+  // chooses come from one block RAM.
   logic [ValueBits-1:0] beats[RowBeats];
-  for (genvar place = 0; place < RowBeats; place++) begin : g_beat
-    assign beats[place] = head[ValueBits*place+:ValueBits];
+  always_comb begin
+    for (int place = 0; place < RowBeats; place++) begin
+      for (int low = 0; low < ValueBits; low += 4) begin
+        woven[RowBeats*low+4*place+:4] = row_i[ValueBits*place+low+:4];
+        beats[place][low+:4] = head[RowBeats*low+4*place+:4];
+      end
+    end
   end
 
   assign row_end = place_q == PlaceBits'(RowBeats - 1);

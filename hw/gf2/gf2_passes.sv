@@ -44,23 +44,21 @@ module gf2_passes #(
   logic [RingBits:0] b_address_q;
   gf2_pkg::part_t [gf2_pkg::MaxLevels-1:0] parts;
   logic in_strip_q, has_strip_q, in_a_q, last_strip_q, began_q, first_part, last_part;
-  logic tail_fresh_q, tail_done_q;
-  logic start, read_b, read_a, in_tail, top_of_b, strip_end, pass_end, job_end;
+  logic tail_fresh_q, tail_done_q, strip_in_q, pass_end_q, job_end_q;
+  logic start, read_b, read_a, in_tail, top_of_b, strip_end, pass_ending;
   gf2_pkg::tag_t operand_tag_q, sum_tag_q;
 
-  assign start = warm_o && room_i && !in_strip_q && !has_strip_q &&
-      (loaded_i != finished_o || b_written_i - b_freed_o >= (RingBits + 1)'(StripWords));
+  assign start = warm_o && room_i && !in_strip_q && !has_strip_q && strip_in_q;
   assign read_b = start || in_strip_q;
   assign in_tail = tail_q != '0;
   assign read_a = has_strip_q && clearing_q == '0;
   assign top_of_b = b_row_q == top_row_i;
   assign strip_end = top_of_b || strip_q == StripBits'(StripWords - 1);
-  assign pass_end = in_a_q && a_row_q == top_row_i;
-  assign job_end = pass_end && last_part && last_strip_q;
+  assign pass_ending = in_a_q && a_row_q == top_row_i && !rst_i;  // a_row_q is a row ahead
   assign sum_row = in_a_q || in_tail ? sum_tag_q.row[IndexBits-1:0] + 1'b1 : base_q;
 
   always_comb begin
-    if (!job_end) a_next = a_base_q;
+    if (!job_end_q) a_next = a_base_q;
     else if (shared_i) a_next = ends_sum_i ? '0 : a_address_q + 1'b1;
     else a_next = halves_i && a_base_q == '0 ? AddrBits'(Half) : '0;
   end
@@ -70,7 +68,7 @@ module gf2_passes #(
   ) u_parts (
       .clk_i,
       .rst_i,
-      .next_i (pass_end),
+      .next_i (pass_end_q),
       .parts_o(parts),
       .first_o(first_part),
       .last_o (last_part)
@@ -79,6 +77,13 @@ module gf2_passes #(
   always_ff @(posedge clk_i) begin
     if (started_i && !warm_o) wait_q <= wait_q + 1'b1;
     if (wait_q == WaitBits'(WaitCycles)) warm_o <= 1'b1;
+
+    // During a pass this looks ahead to the next one, which may then follow it directly.
+    strip_in_q <= (has_strip_q && !last_part) ||
+        loaded_i != finished_o + 3'(has_strip_q && last_strip_q) ||
+        b_written_i - b_address_q >= (RingBits + 1)'(StripWords);
+    pass_end_q <= pass_ending;
+    job_end_q <= pass_ending && last_part && last_strip_q;
 
     if (read_b) begin
       in_strip_q   <= !strip_end;
@@ -96,7 +101,7 @@ module gf2_passes #(
     if (in_tail) tail_q <= tail_q - 1'b1;
     // Taking a strip lasts until every tap of the one before has been overwritten.
     if ((read_b || has_strip_q) && clearing_q != '0) clearing_q <= clearing_q - 1'b1;
-    if (pass_end) begin
+    if (pass_end_q) begin
       tail_q      <= strip_q;
       clearing_q  <= strip_q;
       a_base_q    <= a_next;
@@ -104,10 +109,13 @@ module gf2_passes #(
       if (last_part) {base_q, b_freed_o} <= {b_row_q, b_address_q};
       else {b_row_q, b_address_q} <= {base_q, b_freed_o};
     end
-    if (job_end) finished_o <= finished_o + 1'b1;
+    if (job_end_q) finished_o <= finished_o + 1'b1;
 
-    if (rst_i || pass_end) {has_strip_q, in_a_q, strip_q, a_row_q} <= '0;
-    if (rst_i || job_end) {base_q, b_row_q} <= '0;
+    if (rst_i || pass_end_q) begin
+      {has_strip_q, in_a_q, strip_q} <= '0;
+      a_row_q <= IndexBits'(1);
+    end
+    if (rst_i || job_end_q) {base_q, b_row_q} <= '0;
     if (restart_i) {a_base_q, a_address_q} <= '0;
     if (rst_i) begin
       {wait_q, warm_o, in_strip_q, tail_q, clearing_q, finished_o, b_address_q, b_freed_o} <= '0;

@@ -66,7 +66,7 @@ module gf2_toom #(
 
   logic [2:0] taken_q, loaded, finished, reduced;
   logic [3:0] ends_sum_q;
-  logic intake_ready, intake_idle, gather_idle, reply_idle, warm;
+  logic intake_ready, intake_idle, gather_idle, reply_idle, warm, has_room;
   logic beat_valid, beat_ready, beat_is_b, beat_last, write, halves, room, reply_ready, step;
   logic values_valid, values_last, product_valid, product_last, result_valid, result_top;
   logic [InBits-1:0] beat;
@@ -78,14 +78,14 @@ module gf2_toom #(
   logic [ValueBits-1:0] values;
   gf2_pkg::tag_t operand_tag, pass_tag, sum_tag;
 
-  assign ready_o = intake_ready && taken_q != (reduced ^ 3'd4);
-  assign idle_o  = taken_q == reduced && intake_idle && gather_idle && reply_idle;
+  assign has_room = taken_q != (reduced ^ 3'd4);
+  assign ready_o  = intake_ready && has_room;
+  assign idle_o   = taken_q == reduced && intake_idle && gather_idle && reply_idle;
 
   always_ff @(posedge clk_i) begin
-    if (take_i && word_i.is_b && word_i.last) begin
-      ends_sum_q[taken_q[1:0]] <= word_i.ends_sum;
-      taken_q <= taken_q + 1'b1;
-    end
+    // The last write to a job's bit is that of its last word.
+    if (has_room) ends_sum_q[taken_q[1:0]] <= word_i.ends_sum;
+    if (take_i && word_i.is_b && word_i.last) taken_q <= taken_q + 1'b1;
     if (rst_i) taken_q <= '0;
   end
 

@@ -58,9 +58,11 @@ class Setting:
         return self.lanes(len(self.levels))
 
     @property
-    def split_registers(self) -> range:
-        """The depths at which ``gf2_split`` has a register."""
-        return range(len(self.levels) - 3, 0, -3)
+    def split_registers(self) -> Sequence[int]:
+        """The depths at which the split tree has a register."""
+        count = len(self.levels)
+        depths = range(count - 3, 0, -3)
+        return (*depths, 1) if self.toom_ways > 1 and count and count % 3 == 0 else depths
 
     @property
     def join_registers(self) -> range:

@@ -68,6 +68,7 @@ def datapath_flip_flops(setting: Setting) -> int:
         + trees
         + carries
         + 2 * row
+        - (2 * ways - 1) * in_bits // ways
         + evaluation
         + differences
         + horner
