@@ -23,6 +23,8 @@ module pqc_uart_fifo #(
   localparam logic [AddrBits:0] Depth = {1'b1, AddrBits'(0)};
 
   logic [64:0] ram_data_q;
+  logic [64:0] banks[2];
+  logic [1:0] bank_q;
   logic [AddrBits:0] write_q, after_q, commit_q, read_q, limit;  // after_q is write_q + 1
   logic [AddrBits-1:0] ram_addr_q;
   logic write, read, advance, ram_write_q, fetched_q, full_q;
@@ -33,19 +35,24 @@ module pqc_uart_fifo #(
   assign advance = ready_i || !valid_o;
   assign read    = advance && read_q != commit_q;
 
-  pqc_ram #(
-      .Width    (65),
-      .Depth    (1 << AddrBits),
-      .OutputReg(1'b1)
-  ) u_ram (
-      .clk_i,
-      .wr_en_i  (ram_write_q),
-      .wr_addr_i(ram_addr_q),
-      .wr_data_i(ram_data_q),
-      .rd_en_i  (advance),
-      .rd_addr_i(read_q[AddrBits-1:0]),
-      .rd_data_o(data_o)
-  );
+  // In two banks, so that the choice between blocks comes after their registers.
+  for (genvar bank = 0; bank < 2; bank++) begin : g_bank
+    pqc_ram #(
+        .Width    (65),
+        .Depth    (1 << (AddrBits - 1)),
+        .OutputReg(1'b1)
+    ) u_ram (
+        .clk_i,
+        .wr_en_i  (ram_write_q && ram_addr_q[0] == 1'(bank)),
+        .wr_addr_i(ram_addr_q[AddrBits-1:1]),
+        .wr_data_i(ram_data_q),
+        .rd_en_i  (advance),
+        .rd_addr_i(read_q[AddrBits-1:1]),
+        .rd_data_o(banks[bank])
+    );
+  end
+
+  assign data_o = banks[bank_q[1]];
 
   always_ff @(posedge clk_i) begin
     ram_write_q <= write || wipe_i;
@@ -60,7 +67,7 @@ module pqc_uart_fifo #(
     room_o <= limit - commit_q;
 
     if (read) read_q <= read_q + 1'b1;
-    if (advance) {valid_o, fetched_q} <= {fetched_q, read};
+    if (advance) {valid_o, fetched_q, bank_q} <= {fetched_q, read, bank_q[0], read_q[0]};
     if (wipe_i) begin
       {write_q, commit_q, read_q, fetched_q, valid_o, full_q} <= '0;
       after_q <= (AddrBits + 1)'(1);
