@@ -2,7 +2,7 @@
 
 It simulates and synthesises the settings below, and prints the LUT and flip-flop coefficients that
 fit the first group best. The shipped overlays are only simulated: their areas are the ones that
-``pynq-pqc area --record`` keeps. Builds are cached, so an interrupted run loses little.
+``pynq-pqc area --record`` keeps. A setting whose RTL is unchanged is not measured again.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from ..cores.gf2.presets import LEDACRYPT_SIZES
 from ..overlay import Overlay, load_overlay
 from ..progress import say
 from ..tools import area
+from ..tools.elaboration import idle_modules
 from . import validation
 from .setting import Setting
 
@@ -69,13 +70,32 @@ def measure(overlay: Overlay, sizes: Sequence[int], fitted: bool) -> dict[str, A
     """Return one entry of the data file."""
     say(f"measuring {overlay.name}")
     return {
-        "overlay": overlay.name if overlay.path else None,
-        "setting": overlay.cores["gf2"],
-        "fitted": fitted,
-        "rtl": area.design_of(overlay).digest(),
+        **_subject(overlay, fitted),
         "cycles": [simulate(overlay, p) for p in sizes],
         "area": None if overlay.path else asdict(area.measure(overlay)),
     }
+
+
+def _subject(overlay: Overlay, fitted: bool) -> dict[str, Any]:
+    design = area.design_of(overlay)
+    idle = idle_modules(design.sources, design.top, design.parameters)
+    return {
+        "overlay": overlay.name if overlay.path else None,
+        "setting": overlay.cores["gf2"],
+        "fitted": fitted,
+        "rtl": design.digest(idle),
+        "idle": " ".join(idle),
+    }
+
+
+def _current(overlay: Overlay, sizes: Sequence[int], fitted: bool) -> dict[str, Any]:
+    """The stored entry if it is of today's RTL, or else a new one."""
+    subject = _subject(overlay, fitted)
+    for entry in validation.entries():
+        same = all(entry[key] == subject[key] for key in ("overlay", "fitted", "rtl"))
+        if same and [each["p"] for each in entry["cycles"]] == list(sizes):
+            return entry
+    return measure(overlay, sizes, fitted)
 
 
 def _overlay(letters: str, *keys: Any) -> Overlay:
@@ -84,8 +104,8 @@ def _overlay(letters: str, *keys: Any) -> Overlay:
 
 
 def main() -> None:
-    entries = [measure(_overlay(*each), SIZES, each in FITTED) for each in FITTED + HELD_OUT]
-    entries += [measure(load_overlay(name), sizes, False) for name, sizes in SHIPPED.items()]
+    entries = [_current(_overlay(*each), SIZES, each in FITTED) for each in FITTED + HELD_OUT]
+    entries += [_current(load_overlay(name), sizes, False) for name, sizes in SHIPPED.items()]
     lines = ",\n".join(f"  {json.dumps(entry)}" for entry in entries)
     validation.data_file().write_text(f"[\n{lines}\n]\n")
     print(validation.validation_report().text())

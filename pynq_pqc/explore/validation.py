@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean, mean
+from typing import Any
 
 import numpy as np
 
@@ -39,12 +40,13 @@ class Point:
     rtl: str
     cycles: dict[int, tuple[int, float]]
     area: Area | None
+    idle: tuple[str, ...] = ()
 
     @property
     def current(self) -> bool:
         """Whether it was measured on today's RTL. The report shows no other point."""
         overlay = load_overlay(self.overlay) if self.overlay else self.setting.overlay()
-        return self.rtl == design_of(overlay).digest()
+        return self.rtl == design_of(overlay).digest(self.idle)
 
     @property
     def cycle_error(self) -> float:
@@ -66,6 +68,11 @@ def data_file() -> Path:
     return data_dir("overlays") / "explore" / "validation.json"
 
 
+def entries() -> list[dict[str, Any]]:
+    """Return the data file as it is stored."""
+    return list(json.loads(data_file().read_text()))
+
+
 def points() -> list[Point]:
     """Return the measured settings."""
     return [
@@ -78,8 +85,9 @@ def points() -> list[Point]:
             area=Area(**entry["area"])
             if entry["area"]
             else recorded(load_overlay(entry["overlay"])),
+            idle=tuple(entry["idle"].split()),
         )
-        for entry in json.loads(data_file().read_text())
+        for entry in entries()
     ]
 
 
@@ -144,7 +152,11 @@ def _errors(measured: list[Point]) -> Table:
                 **{f"model_{key}": value for key, value in vars(model).items()},
             }
         )
-    return Table("The model against simulated cycles and Yosys estimates", columns, rows)
+    parts = {
+        "cycles and LUTs": "setting max_p overlay use cycle_error lut model_lut lut_error",
+        "flip-flops and RAM": "setting max_p ff model_ff bram36 model_bram36",
+    }
+    return Table("The model against simulated cycles and Yosys estimates", columns, rows, parts)
 
 
 def _paper(measured: list[Point]) -> Table:
