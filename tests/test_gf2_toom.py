@@ -13,6 +13,7 @@ from pynq_pqc.cores.gf2.geometry import Geometry, list_terms, size_edges
 from pynq_pqc.protocol import Status, Transfer, command
 from pynq_pqc.reference import gf2 as reference
 from pynq_pqc.reference.gf2x import Gf2x
+from pynq_pqc.tools import rtl
 
 S, P = "serial", "parallel"
 # Rows so short that the largest operands take a whole memory, and go round the ring of b.
@@ -101,6 +102,26 @@ def test_a_slow_reader_fills_every_queue_and_loses_nothing(overlay):
         ring = LedaMultiplier(p, overlay=hardware)
         a, b = randoms(rng, p, 45), randoms(rng, p, 45)
         assert ring.multiply(a, b) == [reference.multiply_ints(x, y, p) for x, y in zip(a, b)]
+
+
+@pytest.mark.parametrize(
+    "overlay",
+    [
+        custom("gf2", **NARROW),
+        *(pytest.param(small(name), marks=pytest.mark.slow) for name in ("gf2", "gf2_toom")),
+        pytest.param(load_overlay("leda_small"), marks=pytest.mark.slow),
+    ],
+    ids=lambda overlay: overlay.name,
+)
+def test_no_result_depends_on_a_word_read_as_it_is_written(overlay):
+    """The ECP5 flow relies on this."""
+    sources, read = rtl.sources(overlay), "read_q <= mem[rd_addr_i];"
+    garbled = "read_q <= mem[rd_addr_i] ^ {Width{wr_en_i && wr_addr_i == rd_addr_i}};"
+    assert read in sources["pqc_ram.sv"]
+    sources["pqc_ram.sv"] = sources["pqc_ram.sv"].replace(read, garbled)
+    with Accelerator(overlay, "sim", sources=sources, out_stall=0.3, optimise=False) as hardware:
+        assert list(core_checks("gf2").selftest(hardware))
+        check_sizes(hardware, [2, 63, 64, 65, 129, 700, 1200])
 
 
 @pytest.mark.parametrize(
