@@ -7,8 +7,8 @@ from ..cores.gf2.timing import words_of
 from .setting import Setting
 
 # Fitted by `python -m pynq_pqc.explore.measure`, which prints them.
-LUT_WEIGHTS = {"fixed": 762.95, "row": 2.68, "beat": 2.99, "toom": 3.38}
-FIXED_FLIP_FLOPS = 889
+LUT_WEIGHTS = {"fixed": 815.28, "row": 2.75, "beat": 2.65, "toom": 3.35}
+FIXED_FLIP_FLOPS = 870
 
 _SLICE_BITS = 288
 _SHORTEST_SHIFT_LUT = 3  # Yosys leaves a shorter delay in flip-flops
