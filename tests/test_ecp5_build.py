@@ -94,7 +94,8 @@ def test_a_build_says_how_to_program_the_board(build):
     assert "allows 104.3 MHz" in out and "from u_gf2.a_q\n" in out and "12,000" in out
     arguments = BITSTREAM.with_name("arguments").read_text()
     assert arguments.startswith("--85k --package CABGA381 --speed 6 ")
-    assert f"--seed 1 --freq {load_board('ulx3s').clock_mhz:.3f}" in arguments
+    assert " --seed 1 " in arguments
+    assert f" --freq {load_board('ulx3s').clock_mhz:.3f} " in arguments
 
 
 def test_json_has_the_clock_and_the_resources(build):

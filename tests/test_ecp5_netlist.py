@@ -1,4 +1,4 @@
-"""The ECP5 flow with its real tools. Only the slow test routes."""
+"""The ECP5 flow with its real tools."""
 
 import json
 import random
@@ -35,6 +35,7 @@ def netlist_of(project):
     return cached("netlist", key, ecp5_project.NETLIST, build)
 
 
+@pytest.mark.slow
 def test_the_netlist_multiplies_through_the_uart():
     project = plan(small("gf2"), load_board("ulx3s-85f"), MHZ)
     overlay, sources = project.overlay, ecp5_sources(netlist_of(project))

@@ -19,7 +19,7 @@ CYCLES = {"he_64": (4000, 36000), "he_128": (4000, 36000), "he_192": (5000, 4500
 AREA = {"he_64": (38000, 130, 220), "he_128": (120000, 300, 1296), "he_192": (120000, 300, 1296)}
 
 
-@pytest.fixture(scope="module", params=["he_64", pytest.param("he_128", marks=slow), "he_192"])
+@pytest.fixture(scope="module", params=["he_64", "he_128", pytest.param("he_192", marks=slow)])
 def shipped(request):
     with Accelerator(request.param, "sim") as accelerator:
         yield accelerator
