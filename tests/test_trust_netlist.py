@@ -4,17 +4,22 @@ import random
 
 import pytest
 from netlist import netlist_sources
-from support import CORES, small
+from support import CORES, VARIANTS, small
 
 from pynq_pqc import Accelerator
 from pynq_pqc.cores import core_checks
 
 
 @pytest.mark.parametrize(
-    "core", [pytest.param(core, marks=[pytest.mark.slow] * (core != "gf2")) for core in CORES]
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name != "gf2"))
+        for name in (*CORES, *VARIANTS)
+    ],
 )
-def test_the_netlist_equals_the_rtl(core):
-    overlay, checks = small(core), core_checks(core)
+def test_the_netlist_equals_the_rtl(name):
+    core = VARIANTS.get(name, name)
+    overlay, checks = small(name), core_checks(core)
     options = {"sources": netlist_sources(overlay), "optimise": False}
     with Accelerator(overlay, "sim", **options) as gates, Accelerator(overlay, "sim") as rtl:
         assert list(checks.selftest(gates))
