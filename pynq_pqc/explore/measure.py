@@ -18,7 +18,6 @@ from ..cores.gf2.presets import LEDACRYPT_SIZES
 from ..overlay import Overlay, load_overlay
 from ..progress import say
 from ..tools import area
-from ..tools.elaboration import idle_modules
 from . import validation
 from .setting import Setting
 
@@ -77,14 +76,11 @@ def measure(overlay: Overlay, sizes: Sequence[int], fitted: bool) -> dict[str, A
 
 
 def _subject(overlay: Overlay, fitted: bool) -> dict[str, Any]:
-    design = area.design_of(overlay)
-    idle = idle_modules(design.sources, design.top, design.parameters)
     return {
         "overlay": overlay.name if overlay.path else None,
         "setting": overlay.cores["gf2"],
         "fitted": fitted,
-        "rtl": design.digest(idle),
-        "idle": " ".join(idle),
+        **area.fingerprint(overlay),
     }
 
 

@@ -48,11 +48,16 @@ def recorded_parts(overlay: Overlay) -> list[str]:
     return [part for part in _records(overlay) if part == TOP or part in overlay.cores]
 
 
-def record(overlay: Overlay, part: str, area: Area) -> None:
-    """Keep an estimate in ``overlays/estimates``, where reports find it without Yosys."""
+def fingerprint(overlay: Overlay, part: str = TOP) -> dict[str, str]:
+    """Return the keys by which a record tells whether it is of today's RTL. It needs pyslang."""
     design = design_of(overlay, part)
     idle = idle_modules(design.sources, design.top, design.parameters)
-    entry = {**asdict(area), "rtl": design.digest(idle), "idle": " ".join(idle)}
+    return {"rtl": design.digest(idle), "idle": " ".join(idle)}
+
+
+def record(overlay: Overlay, part: str, area: Area) -> None:
+    """Keep an estimate in ``overlays/estimates``, where reports find it without Yosys."""
+    entry = {**asdict(area), **fingerprint(overlay, part)}
     records = {**_records(overlay), part: entry}
     _record_file(overlay).write_text(json.dumps(dict(sorted(records.items())), indent=2) + "\n")
 
