@@ -163,6 +163,16 @@ def test_a_verdict_holds_for_its_key_and_the_transfer_goes_on(either, op):
     assert rows[[0, 1, 4, 5]].ravel().tolist() == checks.expected(pair * 2).tolist()
 
 
+def test_each_byte_of_the_last_compared_words_counts(either):
+    good = commands_of(L512, random.Random(7))[Op.DECAPS]
+    forged = [Command(Op.DECAPS, L512, flipped(good.payload, -1 - i)) for i in range(8)]
+    check(either, [each for command in forged for each in (command, good)])
+    hash_ends = L512.dk_bytes - 33
+    spoilt = [Command(Op.DECAPS, L512, flipped(good.payload, hash_ends - i)) for i in range(8)]
+    reply = either.exchange(wire.program([each for bad in spoilt for each in (bad, good)]))
+    assert reply.data.reshape(16, -1)[:, -1].tolist() == [Verdict.BAD_HASH, 0] * 8
+
+
 def test_an_unknown_verdict_is_an_error():
     with pytest.raises(TransportError, match="verdict 0x1"):
         wire.read_decapsulations(L512, np.array([0, 0, 0, 0, 1], dtype=np.uint64))

@@ -145,13 +145,25 @@ module mlkem_egress #(
       out_data_o  <= in_body ? encoded : stored;
       if (read_part_q == Verdict) out_data_o <= 64'({bad_hash_q, bad_key_q});
     end
-    if (acts) begin
-      stored_q <= stored;
-      if (in_body && decaps_q && encoded != stored) forged_q <= 1'b1;
-      if (read_part_q == Check && odd_q && stored_q != stored) bad_hash_q <= 1'b1;
-      if (read_part_q == Verdict) {forged_q, bad_hash_q} <= '0;
+    if (acts) stored_q <= stored;
+    if (rst_i) {read_q, out_valid_o} <= '0;
+  end
+
+  // The memory's data comes late, so a comparison goes by bytes and ends in a third stage. At least
+  // four words lie between each comparison and the use of its outcome.
+  logic [7:0] text_differs_q, hash_differs_q;
+  logic text_compared_q, hash_compared_q;
+
+  always_ff @(posedge clk_i) begin
+    for (int i = 0; i < 8; i++) begin
+      text_differs_q[i] <= encoded[8*i+:8] != stored[8*i+:8];
+      hash_differs_q[i] <= stored_q[8*i+:8] != stored[8*i+:8];
     end
-    if (rst_i) {read_q, out_valid_o, forged_q, bad_hash_q} <= '0;
+    text_compared_q <= acts && in_body && decaps_q && !rst_i;
+    hash_compared_q <= acts && read_part_q == Check && odd_q && !rst_i;
+    if (text_compared_q && text_differs_q != '0) forged_q <= 1'b1;
+    if (hash_compared_q && hash_differs_q != '0) bad_hash_q <= 1'b1;
+    if (acts && read_part_q == Verdict || rst_i) {forged_q, bad_hash_q} <= '0;
   end
 
   logic unused_bits;

@@ -33,17 +33,24 @@ module mlkem_ingress #(
 
   mlkem_pkg::k_t k;
   logic keygen, decaps, again, checked_q, busy_q, keyed_q, follows, begins;
-  logic [9:0] key_words, text_words, length;
+  logic [4:2] level, fits;
 
   assign k          = cmd_arg_i[2:0];
   assign keygen     = cmd_op_i == mlkem_pkg::OpKeygen;
   assign decaps     = cmd_op_i == mlkem_pkg::OpDecaps || cmd_op_i == mlkem_pkg::OpDecapsAgain;
   assign again      = cmd_op_i == mlkem_pkg::OpEncapsAgain || cmd_op_i == mlkem_pkg::OpDecapsAgain;
-  assign key_words  = 10'(mlkem_pkg::t_offset(k));
-  assign text_words = decaps ? 10'(mlkem_pkg::ciphertext_words(k)) : 10'd4;
-  assign length     = keygen ? 10'd8 : again ? text_words :
-      text_words + (decaps ? {key_words[8:0], 1'b0} + 10'd12 : key_words + 10'd4);
   assign follows    = keyed_q && !op_o.keygen && op_o.decaps == decaps && op_o.k == k;
+
+  // Each level's lengths are constants, so no adder lies between the header and its status.
+  for (genvar i = 2; i <= 4; i++) begin : g_level
+    localparam logic [23:0] Key = 24'(i * mlkem_pkg::PolyWords);
+    localparam logic [23:0] Text = 24'(mlkem_pkg::ciphertext_words(3'(i)));
+    localparam logic [23:0] Encaps = Key + 24'd8, Decaps = Text + Key + Key + 24'd12;
+
+    assign level[i] = cmd_arg_i == 24'(i);
+    assign fits[i] = k == 3'(i) &&
+        cmd_len_i == (keygen ? 24'd8 : again ? (decaps ? Text : 24'd4) : decaps ? Decaps : Encaps);
+  end
 
   assign cmd_ready_o = checked_q && !busy_q && room_i;
   assign begins      = cmd_valid_i && cmd_ready_o && cmd_status_o == pqc_pkg::StatusOk;
@@ -51,8 +58,8 @@ module mlkem_ingress #(
   always_ff @(posedge clk_i) begin
     if (cmd_op_i == '0 || cmd_op_i > mlkem_pkg::OpDecapsAgain) begin
       cmd_status_o <= pqc_pkg::StatusBadOpcode;
-    end else if (cmd_arg_i < 24'd2 || cmd_arg_i > 24'd4) cmd_status_o <= pqc_pkg::StatusBadArg;
-    else if (cmd_len_i != 24'(length)) cmd_status_o <= pqc_pkg::StatusBadLength;
+    end else if (level == '0) cmd_status_o <= pqc_pkg::StatusBadArg;
+    else if (fits == '0) cmd_status_o <= pqc_pkg::StatusBadLength;
     else if (again && !follows) cmd_status_o <= pqc_pkg::StatusBadOrder;
     else cmd_status_o <= pqc_pkg::StatusOk;
     checked_q <= cmd_valid_i && !cmd_ready_o && !rst_i;
