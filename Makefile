@@ -44,7 +44,7 @@ faults: venv
 	$(BIN)/python scripts/plant_faults.py
 
 netlists: test-tools
-	$(PYTEST) -m "" tests/test_trust_netlist.py tests/test_ecp5_netlist.py::test_the_netlist_multiplies_through_the_uart $(ARGS)
+	$(PYTEST) -m "" tests/test_trust_netlist.py tests/test_ecp5_netlist.py -k "not routes" $(ARGS)
 
 wheels: venv-dev
 	$(BIN)/python scripts/board_wheels.py

@@ -1,7 +1,8 @@
 """Turns the netlist that goes to nextpnr into Verilog that Verilator builds quickly.
 
-Logic and flip-flops become plain statements. Yosys has no model of the block RAM or of the PLL:
-netlist_ecp5_bram.sv is the first, and the second passes its input through.
+Logic and flip-flops become plain statements. Yosys has no model of the block RAM, the multiplier
+or the PLL: netlist_ecp5_bram.sv is the first, the second is a product with no registers, and the
+third passes its input through.
 """
 
 import json
@@ -12,12 +13,12 @@ from support import TESTS
 from pynq_pqc.tools import ecp5_top
 
 
-def ecp5_sources(netlist):
+def ecp5_sources(netlist, name=ecp5_top.TOP):
     """`netlist` is the path of a build's netlist.json."""
-    top = json.loads(netlist.read_text())["modules"][ecp5_top.TOP]
+    top = json.loads(netlist.read_text())["modules"][name]
     return {
         "netlist_ecp5_bram.sv": (TESTS / "netlist_ecp5_bram.sv").read_text(),
-        f"{ecp5_top.TOP}.sv": module(ecp5_top.TOP, top, lambda cell: WRITERS[cell["type"]]),
+        f"{name}.sv": module(name, top, lambda cell: WRITERS[cell["type"]]),
     }
 
 
@@ -73,12 +74,25 @@ def lut_ram(name, cell):
     pins = {pin: bus(bits) for pin, bits in cell["connections"].items()}
     given = {"WCKMUX": "WCK", "WREMUX": "WRE", **settings(cell)}
     assert (given["WCKMUX"], given["WREMUX"]) == ("WCK", "WRE")
+    # Verilator 5.006 never sees an edge of a concatenation.
+    clock = wires(cell)["WCK"]
     return (
         f"logic [15:0][3:0] {name} = {literal(given['INITVAL'])};\n"
-        f"always @(posedge {pins['WCK']}) if ({pins['WRE']}) "
+        f"always @(posedge {clock}) if ({pins['WRE']}) "
         f"{name}[{pins['WAD']}] <= {pins['DI']};\n"
         f"assign {pins['DO']} = {name}[{pins['RAD']}];"
     )
+
+
+def multiplier(_, cell):
+    pins = cell["connections"]
+    assert not settings(cell) and pins["SOURCEA"] == pins["SOURCEB"] == ["0"]
+
+    def operand(side):
+        bits = [pins[f"{side}{i}"][0] for i in range(18)]
+        return bus(bits + [{"0": "0", "1": bits[-1]}[pins[f"SIGNED{side}"][0]]] * 18)
+
+    return f"assign {bus([pins[f'P{i}'][0] for i in range(36)])} = {operand('A')} * {operand('B')};"
 
 
 def pll(_, cell):
@@ -121,6 +135,7 @@ WRITERS = {
     "CCU2C": carry,
     "TRELLIS_FF": flip_flop,
     "TRELLIS_DPR16X4": lut_ram,
+    "MULT18X18D": multiplier,
     "EHXPLLL": pll,
     "DP16KD": block_ram,
 }

@@ -203,6 +203,13 @@ def test_the_constraints_place_every_port_of_the_top():
     assert re.findall(r"(?:in|out)put +wire (\w+)", top) == list(placed)
 
 
+@pytest.mark.parametrize(("overlay", "cut"), [("mlkem_small", True), ("kyber", False)])
+def test_only_an_overlay_with_keccak_is_cut_at_theta(build, overlay, cut):
+    build("--project-only", "-o", "out", overlay=overlay)
+    assert ("submod -name theta" in Path("out/synthesis.ys").read_text()) == cut
+    assert "--placer static" in Path("out/build.sh").read_text()
+
+
 def test_another_ecp5_board_is_data(build):
     board = board_file('high = "L2"', "")
     assert "--list-boards" in build("-o", "out", board=board).out

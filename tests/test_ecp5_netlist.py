@@ -12,7 +12,7 @@ from uart_bridge import Bridge, Cable
 from pynq_pqc import Accelerator, LedaMultiplier, ToolError
 from pynq_pqc.cli import main
 from pynq_pqc.cores import core_checks
-from pynq_pqc.tools import ecp5_project
+from pynq_pqc.tools import ecp5_project, ecp5_top, rtl
 from pynq_pqc.tools.boards import load_board
 from pynq_pqc.tools.cache import cached, digest
 from pynq_pqc.tools.flows import flow_for
@@ -24,14 +24,16 @@ from pynq_pqc.tools.project import plan
 MHZ = 20
 
 
-def netlist_of(project):
+def netlist_of(project, top=ecp5_top.TOP):
     yosys = find_tool("yosys")
+    script = "\n".join(ecp5_project.synthesis(project)).replace(ecp5_top.TOP, top)
 
     def build(work):
         flow_for(project.board).write(replace(project, folder=work), overwrite=True)
+        (work / "synthesis.ys").write_text(script)
         run_tool([yosys.path, *ecp5_project.arguments(project)["yosys"]], cwd=work, timeout=900)
 
-    key = digest(ecp5_project.sources(project), ecp5_project.synthesis(project), yosys.version)
+    key = digest(ecp5_project.sources(project), script, yosys.version)
     return cached("netlist", key, ecp5_project.NETLIST, build)
 
 
@@ -43,7 +45,7 @@ def test_the_netlist_multiplies_through_the_uart():
         Bridge(overlay, ecp5=sources) as bridge,
         Cable(bridge) as cable,
         Accelerator(overlay, "uart", port=cable.path, timeout=120) as gates,
-        Accelerator(small("gf2"), "sim") as rtl,
+        Accelerator(small("gf2"), "sim") as design,
     ):
         # (x^100 + x + 1)(x^30 + 1), where x^127 is 1.
         with LedaMultiplier(p=127, overlay=gates) as ring:
@@ -53,7 +55,21 @@ def test_the_netlist_multiplies_through_the_uart():
         transfer, expected = core_checks("gf2").sample(overlay.cores["gf2"], rng, rng)
         reply = gates.exchange(transfer)
         assert reply.data.tolist() == expected.tolist()
-        assert reply.cycles == rtl.exchange(transfer).cycles
+        assert reply.cycles == design.exchange(transfer).cycles
+
+
+@pytest.mark.slow
+def test_the_ml_kem_netlist_passes_the_selftest():
+    """It has multipliers, LUT RAM and the cut at theta. The UART would take too long."""
+    overlay = small("mlkem")
+    netlist = netlist_of(plan(overlay, load_board("ulx3s-85f"), MHZ), rtl.TOP)
+    cells = json.loads(netlist.read_text())["modules"][rtl.TOP]["cells"]
+    # One LUT for each bit of Keccak's state.
+    assert sum(name.startswith("theta.") for name in cells) == 1600
+    sources = ecp5_sources(netlist, rtl.TOP)
+    overlay = replace(overlay, clock_mhz=MHZ)
+    with Accelerator(overlay, "sim", sources=sources, optimise=False) as gates:
+        assert len(list(core_checks("mlkem").selftest(gates))) == 11
 
 
 @pytest.mark.slow

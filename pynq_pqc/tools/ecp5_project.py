@@ -51,13 +51,32 @@ def constraints(project: Project) -> str:
 def synthesis(project: Project) -> list[str]:
     """Return the Yosys commands."""
     top = ecp5_top.TOP
+    synth = f"synth_ecp5 -top {top} -nowidelut"
+    has_keccak = "keccak_round.sv" in sources(project)
     return [
         # slang sees the PLL's parameters only in the text of Yosys's library.
         f"write_file {_CELLS} +/ecp5/cells_bb.v",
         f"read_slang -j 1 --unroll-limit 1000000 --top {top} -F rtl/files.f -v {_CELLS}",
         *([] if "high" in board_of(project).pins else [f"delete -port {top}/high"]),
         *(f"setattr -set no_rw_check 1 m:*.{name}.*g_block.mem" for name in _NO_COLLISIONS),
-        f"synth_ecp5 -top {top} -nowidelut -json {NETLIST}",
+        *(_cut_at_theta(synth) if has_keccak else [f"{synth} -json {NETLIST}"]),
+    ]
+
+
+def _cut_at_theta(synth: str) -> list[str]:
+    """Map the last XOR of Keccak's theta in a module of its own, so one wire a bit crosses rho.
+
+    ABC would copy it into chi, and both its inputs would cross.
+    """
+    return [
+        "opt_clean",
+        "memory_collect",
+        "submod -name theta w:*.u_round.*.mixed %a %ci1 t:$xor %i",
+        "setattr -mod -set keep_hierarchy 1 theta",
+        synth,
+        "setattr -mod -unset keep_hierarchy",
+        "flatten -noscopeinfo",
+        f"write_json {NETLIST}",
     ]
 
 
@@ -68,7 +87,7 @@ def arguments(project: Project) -> dict[str, list[str]]:
         "nextpnr": [
             *ecp5_top.part_options(project.part),
             *("--json", NETLIST, "--lpf", _CONSTRAINTS, "--seed", str(project.seed)),
-            *("--placer-heap-timingweight", "24", "--tmg-ripup"),
+            *("--placer", "static", "--tmg-ripup"),
             *("--freq", f"{project.overlay.clock_mhz:.3f}"),
             *("--textcfg", CONFIG, "--report", REPORT, "--log", NEXTPNR_LOG, "--quiet"),
         ],
