@@ -22,6 +22,8 @@ KINDS = ("valid", "truncated", "oversized", "corrupt", "garbage", "reset")
 # Software references are slower than the simulator, so valid packets are drawn from a pool.
 POOL = 40
 PACKETS_A_CORE = 20_000
+# Its packets are whole scalar multiplications, and 20,000 of them would take hours.
+FEWER = {"ecc": 2_000}
 POWER_CYCLE = 500
 # A corrupt header can be a valid command for far more work. No honest one here is this long.
 HANG_CYCLES = 5_000_000
@@ -126,12 +128,14 @@ def require(condition: bool, failure: str) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--packets", type=int, help="for each overlay; default: 20,000 a core")
+    parser.add_argument(
+        "--packets", type=int, help="for each overlay; default: 20,000 a core, and 2,000 for ecc"
+    )
     parser.add_argument("--overlay", help="default: shipped ones that hold every core")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     for overlay in map(load_overlay, [args.overlay] if args.overlay else overlays_of_every_core()):
-        packets = args.packets or PACKETS_A_CORE * len(overlay.cores)
+        packets = args.packets or sum(FEWER.get(core, PACKETS_A_CORE) for core in overlay.cores)
         seen = Campaign(overlay, args.seed).run(packets)
         print(", ".join(f"{name}: {count}" for name, count in sorted(seen.items())))
         print(f"{overlay.name}: {packets} passed, 0 failed")
