@@ -41,9 +41,9 @@ notebooks: venv-dev
 	$(WITH_TOOLS) $(BIN)/python scripts/run_notebooks.py $(ARGS)
 
 soak: test-tools
-	$(BIN)/python scripts/soak_gf2.py
-	$(BIN)/python scripts/soak_packets.py
 	$(PYTEST) -m slow $(ARGS)
+	$(BIN)/python scripts/soak_packets.py --jobs $(JOBS)
+	$(BIN)/python scripts/soak_gf2.py
 
 faults: venv
 	@$(BIN)/pynq-pqc setup verilator

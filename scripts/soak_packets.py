@@ -8,6 +8,8 @@ from __future__ import annotations
 import argparse
 import random
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -65,7 +67,7 @@ class Campaign:
                 self.seen[kind] += 1
                 self.valid(*self.draw())
             self.hardware.close()
-            say(f"{min(start + POWER_CYCLE, packets)} of {packets} packets")
+            say(f"{self.overlay.name}: {min(start + POWER_CYCLE, packets)} of {packets} packets")
         return self.seen
 
     def draw(self) -> Sample:
@@ -132,6 +134,17 @@ def require(condition: bool, failure: str) -> None:
         raise AssertionError(failure)
 
 
+def soak(name: str, packets: int | None, seed: int) -> None:
+    overlay = load_overlay(name)
+    packets = packets or sum(FEWER.get(core, PACKETS_A_CORE) for core in overlay.cores)
+    try:
+        seen = Campaign(overlay, seed).run(packets)
+    except Exception as failure:
+        raise AssertionError(f"{overlay.name} failed with --seed {seed}: {failure}") from failure
+    counts = ", ".join(f"{kind}: {count}" for kind, count in sorted(seen.items()))
+    print(f"{overlay.name}: {packets} passed, 0 failed ({counts})", flush=True)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -139,12 +152,11 @@ def main() -> int:
     )
     parser.add_argument("--overlay", help="default: shipped ones that hold every core")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=1, help="overlays at a time")
     args = parser.parse_args()
-    for overlay in map(load_overlay, [args.overlay] if args.overlay else overlays_of_every_core()):
-        packets = args.packets or sum(FEWER.get(core, PACKETS_A_CORE) for core in overlay.cores)
-        seen = Campaign(overlay, args.seed).run(packets)
-        print(", ".join(f"{name}: {count}" for name, count in sorted(seen.items())))
-        print(f"{overlay.name}: {packets} passed, 0 failed")
+    names = [args.overlay] if args.overlay else overlays_of_every_core()
+    with ProcessPoolExecutor(args.jobs) as pool:
+        list(pool.map(partial(soak, packets=args.packets, seed=args.seed), names))
     return 0
 
 
