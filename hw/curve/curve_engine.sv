@@ -165,7 +165,7 @@ module curve_engine
       .clk_i,
       .rst_i,
       .en_i  (1'b1),
-      .data_i({add.op == AddWindow, add.op == AddSwap, lane_i}),
+      .data_i({add.op == curve_pkg::AddWindow, add.op == curve_pkg::AddSwap, lane_i}),
       .data_o({window, swap, digit_lane})
   );
 

@@ -80,6 +80,9 @@ module he_operands #(
 
   for (genvar side = 0; side < 2; side++) begin : g_side
     logic [Slice-1:0] stored[Slices], padded[Slices];
+    logic [IndexBits-1:0] address;
+
+    assign address = side == 0 ? rd_addr : rd_addr & b_mask;
 
     he_ram #(
         .Slice      (Slice),
@@ -92,7 +95,7 @@ module he_operands #(
         .wr_en_i  (write_q[side]),
         .wr_addr_i(wr_addr_q),
         .wr_data_i(sliced),
-        .rd_addr_i(side == 0 ? rd_addr : rd_addr & b_mask),
+        .rd_addr_i(address),
         .rd_data_o(stored)
     );
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import BENCHES, CORES, custom, small
+from support import BENCHES, CORES, VARIANTS, custom, small
 
 from pynq_pqc import Accelerator, load_overlay, shipped_overlays
 from pynq_pqc.cores import core_checks
@@ -53,7 +53,7 @@ def run(*command, folder=None):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
     # Icarus says this, harmlessly, of nearly every always_comb.
     errors = [line for line in done.stderr.splitlines() if "sorry: constant selects" not in line]
-    assert done.returncode == 0, "\n".join(errors)
+    assert done.returncode == 0 and "implicit definition" not in done.stderr, "\n".join(errors)
     return done.stdout
 
 
@@ -67,7 +67,7 @@ def build(overlay, folder, **parameters):
     bench = {f"{BENCH}.sv": (BENCHES / f"{BENCH}.sv").read_text()}
     rtl.write_sources({**rtl.sources(overlay), **bench}, folder)
     overrides = [f"-P{BENCH}.{name}={value}" for name, value in parameters.items()]
-    run("iverilog", "-g2012", "-s", BENCH, *overrides, "-f", "files.f", folder=folder)
+    run("iverilog", "-g2012", "-Wimplicit", "-s", BENCH, *overrides, "-f", "files.f", folder=folder)
 
 
 def check_a_sample(overlay, core, folder):
@@ -90,6 +90,12 @@ def check_a_sample(overlay, core, folder):
 )
 def test_every_core_gives_the_references_replies(icarus, core, tmp_path):
     check_a_sample(small(core), core, tmp_path)
+
+
+@pytest.mark.parametrize("setting", [*CORES, *VARIANTS])
+def test_no_name_becomes_a_floating_wire(icarus, setting, tmp_path):
+    """Icarus makes one of a genvar or an imported name that a port connection computes with."""
+    build(small(setting), tmp_path)
 
 
 @pytest.mark.slow
