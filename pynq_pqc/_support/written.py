@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -33,9 +34,12 @@ def refuse(paths: list[Path]) -> None:
 
 def remember(paths: Iterable[Path]) -> None:
     """Note files that were just written, so that a later command may replace them."""
+    folders: dict[Path, dict[str, str]] = defaultdict(dict)
     for path in paths:
-        record = {**_record(path.parent), path.name: _checksum(path)}
-        (path.parent / RECORD).write_text(json.dumps(record, indent=1, sort_keys=True) + "\n")
+        folders[path.parent][path.name] = _checksum(path)
+    for folder, checksums in folders.items():
+        record = _record(folder) | checksums
+        (folder / RECORD).write_text(json.dumps(record, indent=1, sort_keys=True) + "\n")
 
 
 def check_texts(files: Mapping[Path, str]) -> None:
@@ -48,10 +52,14 @@ def write_texts(files: Mapping[Path, str], overwrite: bool = False) -> None:
     """Write all the files, or none if one may not be replaced."""
     if not overwrite:
         check_texts(files)
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
-        remember([path])
+    done = []
+    try:
+        for path, text in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
+            done.append(path)
+    finally:
+        remember(done)
 
 
 def _ours(path: Path) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pynq_pqc._support.report import Highlight, Report
+from pynq_pqc._support.written import write_texts
 from pynq_pqc.bench import page
 from pynq_pqc.cli import bench, main
 
@@ -106,3 +107,11 @@ def test_updating_all_reruns_only_what_is_out_of_date(capsys):
     assert rerun("gf2") == ["gf2"] and rerun("he", "--quick") == ["he"]
     assert rerun("all") == [name for name in page.SECTIONS if name != "gf2"]
     assert rerun("all") == []
+
+
+def test_a_write_that_broke_off_can_be_done_again_with_other_text():
+    Path("taken").write_text("a file, where a folder is needed")
+    with pytest.raises(OSError):
+        write_texts({Path("out/first"): "old", Path("taken/second"): "old"})
+    write_texts({Path("out/first"): "new"})
+    assert Path("out/first").read_text() == "new"
