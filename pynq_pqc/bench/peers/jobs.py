@@ -19,7 +19,7 @@ from ...errors import VerificationError, unknown
 from ...reference import bike, ecdsa, hqc_edition
 from ...reference.liboqs import LiboqsBIKE
 from ...tools.process import run_tool
-from ..common import best_seconds
+from ..common import agree, best_seconds
 from .build import liboqs, timer
 
 Operand = bytes | Sequence[bytes]
@@ -183,6 +183,5 @@ def _joined(result: Any) -> bytes:
 
 
 def _agreed(time: Timed, job: str, same: bool) -> Timed:
-    if not same:
-        raise VerificationError(f"{time.name} disagrees with our results for {job}")
+    agree(f"{time.name}, on {job},", same)
     return time
