@@ -3,6 +3,9 @@
 PYTHON ?= python3
 JOBS ?= 2
 BIN := .venv/bin
+# Packages are compiled when first imported. Containers often forbid keeping the result, and each
+# of the tests' many processes would then compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 # The tests also start tools by name, so those that `pynq-pqc setup` installed go on their PATH.
 WITH_TOOLS = PATH="$$PWD/$(BIN):$$($(BIN)/pynq-pqc setup --print-path)"
 PYTEST = $(WITH_TOOLS) $(BIN)/python -m pytest -n $(JOBS) --dist worksteal

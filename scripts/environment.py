@@ -87,14 +87,14 @@ def install(dev):
         create()
     elif old.get("recipe") == recipe and (old.get("dev") or not dev):
         return
-    pip = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
+    pip = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-compile"]
     if dev:
         say("installing pynq_pqc, its test and benchmark packages and hls4ml from PyPI into .venv")
         run(*pip, "-e", ".[dev]", cwd=str(ROOT))
         run(*pip, "--no-deps", HEADERS)
     else:
         say("installing pynq_pqc, with its dependencies from PyPI, into .venv")
-        run(*pip, "--no-compile", "-e", ".", cwd=str(ROOT))
+        run(*pip, "-e", ".", cwd=str(ROOT))
     STAMP.write_text(json.dumps({"root": str(ROOT), "recipe": recipe, "dev": dev}))
 
 

@@ -13,6 +13,8 @@ from run_notebooks import FOLDER, LABEL, SKIPPED, execute, outputs, printed, sto
 from pynq_pqc.tools import rtl
 
 PATHS = sorted(FOLDER.glob("*.ipynb"))
+# Their stamps show that they ran on today's code, so a second run can wait for `make soak`.
+LONG = ("7_design_space", "12_failure_rates")
 # Hides what a board lacks, but for Verilator: the simulator stands in for the FPGA.
 STOCK_BOARD = """
 import sys
@@ -48,7 +50,9 @@ def check_outputs(notebook):
     assert not [output for output in outputs(notebook) if output.get("name") == "stderr"]
 
 
-@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [pytest.param(p, id=p.stem, marks=[pytest.mark.slow] * (p.stem in LONG)) for p in PATHS]
+)
 def test_any_cell_can_be_run_twice(path):
     notebook = read(path)
     notebook.cells = [new_code_cell(cell.source) for cell in code(notebook) for _ in range(2)]
