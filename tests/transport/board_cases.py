@@ -288,7 +288,7 @@ def test_a_transfer_takes_four_writes_and_three_reads(hardware, monkeypatch):
 def test_programming_writes_nothing_in_the_working_folder(bench, hardware, monkeypatch):
     monkeypatch.setenv("PYNQ_PQC_BITSTREAMS", str(bench.folder))
     (bench.folder / "empty").mkdir()
-    monkeypatch.chdir(bench.folder / "empty")
+    os.chdir(bench.folder / "empty")  # the bench goes back
     ring().close()
     assert hardware.downloads and not os.listdir()
 
