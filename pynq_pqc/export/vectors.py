@@ -9,14 +9,13 @@ from ..cores import core_checks
 from ..overlay import Overlay
 from ..protocol import (
     INFO_CORE,
-    MAX_FIELD,
     OP_DESCRIBE,
     TRAILER_MAGIC,
     Status,
     Transfer,
-    Words,
     command,
     encode_description,
+    headers,
 )
 from ..registry import CORE_IDS
 from ..upkeep import known_answer
@@ -53,16 +52,8 @@ def _transfer(
     name: str, transfer: Transfer, reply: Iterable[int], status: Status = Status.OK
 ) -> Iterator[str]:
     """A status other than OK is the first command's."""
-    index = _commands(transfer.words) if status == Status.OK else 0
+    index = len(list(headers(transfer.words))) if status == Status.OK else 0
     trailer = TRAILER_MAGIC << 48 | status << 32 | index
     yield from (f"send {word:016x}" for word in transfer.words.tolist())
     yield from (f"expect {word:016x}" for word in (*reply, trailer))
     yield f"run {name} {transfer.max_cycles}\n"
-
-
-def _commands(request: Words) -> int:
-    count = position = 0
-    while position < len(request):
-        position += 1 + (int(request[position]) & MAX_FIELD)
-        count += 1
-    return count
